@@ -1,0 +1,13 @@
+# Each part has a tasks.sh, which installs what it needs. `make test PARTS=core` runs one part.
+PARTS = core bindings/cli tests benches
+
+.PHONY: demo test lint bench dist
+.NOTPARALLEL:
+
+demo:
+	@examples/demo/run.sh $(if $(KEYS),"$(KEYS)")
+
+test: lint
+
+test lint bench dist:
+	@set -e; for part in $(PARTS); do echo "== $$part: $@"; $$part/tasks.sh $@; done

@@ -1,0 +1,125 @@
+//! Making and changing a filter that has one owner.
+
+use alloc::vec::Vec;
+
+use bitvec::{order::Msb0, slice::BitSlice};
+
+use crate::table::{Table, Turns};
+use crate::{BloomFilter, Error, Key, Params, Result};
+
+/// Marks a [`BloomFilter`] that has one owner, whose `&mut` borrow stands in for locks.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Exclusive;
+
+impl Turns for Exclusive {
+    #[inline(always)]
+    fn exclude_writers(&self) -> impl Sized {}
+}
+
+impl BloomFilter {
+    /// An empty filter for `capacity` distinct keys at a false-positive rate of `error_rate`.
+    ///
+    /// It takes more keys than that, and still finds them all, but its rate then rises.
+    pub fn new(capacity: u64, error_rate: f64) -> Result<Self> {
+        Self::with_params(Params::new(capacity, error_rate)?)
+    }
+
+    /// An empty filter with these parameters.
+    pub fn with_params(params: Params) -> Result<Self> {
+        Ok(Self { table: Table::zeroed(params)?, access: Exclusive })
+    }
+
+    /// A filter from a raw bitmap, such as Redis's `GET` of a key filled by `SETBIT`.
+    ///
+    /// Such a value ends at its last set bit, which `pad` accepts. A raw bitmap carries no
+    /// parameters or checksum, so wrong ones or a cut-off value with `pad` lose keys unnoticed.
+    pub fn from_bitmap(bitmap: &[u8], params: Params, pad: bool) -> Result<Self> {
+        Self::read_bitmap(bitmap.len() as u64, params, pad, |out| {
+            out.copy_from_slice(bitmap);
+            Ok(())
+        })
+    }
+
+    /// [`from_bitmap`](Self::from_bitmap) for `len` bytes that `fill` copies from elsewhere.
+    pub fn read_bitmap<E: From<Error>>(
+        len: u64,
+        params: Params,
+        pad: bool,
+        fill: impl FnOnce(&mut [u8]) -> Result<(), E>,
+    ) -> Result<Self, E> {
+        let expected = params.bitmap_len();
+        if len > expected || (len < expected && !pad) {
+            return Err(Error::BitmapLength { found: len, expected }.into());
+        }
+        let mut filter = Self::with_params(params)?;
+        fill(&mut filter.table.bytes_mut()[..len as usize])?;
+        Ok(filter)
+    }
+
+    /// Adds `key`, and says whether it is new. A false positive makes a new key look seen.
+    #[inline]
+    pub fn add(&mut self, key: impl Key) -> bool {
+        self.table.add(self.hash(key))
+    }
+
+    /// Adds each key in order, and says which were new.
+    pub fn add_many(&mut self, keys: impl IntoIterator<Item: Key>) -> Vec<bool> {
+        self.table.add_each(&self.access, keys.into_iter())
+    }
+
+    /// Adds all the keys, in the fastest way.
+    ///
+    /// With `std`, a large batch of known length is spread over the cores. For an iterator that
+    /// is not `Send`, there is [`Extend`].
+    pub fn update<Keys>(&mut self, keys: Keys)
+    where
+        Keys: IntoIterator<Item: Key, IntoIter: Send>,
+    {
+        let keys = keys.into_iter();
+        #[cfg(feature = "std")]
+        let keys = crate::parallel::add_known(&self.table, &crate::locks::Lock::default(), keys);
+        self.extend(keys);
+    }
+
+    /// Adds all the keys of `other`, which must have the same shape.
+    pub fn union_with<Other>(&mut self, other: &BloomFilter<Other>) -> Result<()> {
+        self.table.combine(&other.table, &self.access, |ours, theirs| ours | theirs)
+    }
+
+    /// Keeps only what `other`, which must have the same shape, finds too.
+    pub fn intersect_with<Other>(&mut self, other: &BloomFilter<Other>) -> Result<()> {
+        self.table.combine(&other.table, &self.access, |ours, theirs| ours & theirs)
+    }
+
+    /// Forgets every key.
+    pub fn clear(&mut self) {
+        self.table.bytes_mut().fill(0);
+    }
+
+    /// The raw bitmap: what Redis holds after `SETBIT` at every position of every key.
+    pub fn bitmap(&self) -> &[u8] {
+        // SAFETY: every write to a filter with one owner needs `&mut self`.
+        unsafe { self.table.bitmap().bytes() }
+    }
+
+    /// The bitmap bit by bit, where index `i` is Redis's `GETBIT key i`.
+    ///
+    /// `None` if there are too many bits to index, which takes over 64 MiB on a 32-bit target.
+    pub fn bits(&self) -> Option<&BitSlice<u8, Msb0>> {
+        BitSlice::try_from_slice(self.bitmap()).ok()
+    }
+}
+
+impl<K: Key> Extend<K> for BloomFilter {
+    fn extend<Keys: IntoIterator<Item = K>>(&mut self, keys: Keys) {
+        self.table.add_all(&self.access, keys.into_iter());
+    }
+}
+
+/// Panics if memory runs out, where [`BloomFilter::copy`] gives an error.
+impl Clone for BloomFilter {
+    fn clone(&self) -> Self {
+        self.copy().expect("memory for a copy of the filter")
+    }
+}

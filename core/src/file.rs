@@ -1,0 +1,150 @@
+//! Saving, loading and mapping files.
+
+use alloc::vec;
+use core::hash::Hasher;
+use std::fs::{self, File, Metadata};
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use twox_hash::XxHash3_64;
+
+use crate::bitmap::{Bitmap, Block};
+use crate::table::Table;
+use crate::trailer::Trailer;
+use crate::{BloomFilter, Error, Result, Shared, SharedFilter};
+
+/// Blocks written at a time: 256 KiB, which stays in cache between the copy, seal and write.
+const BLOCKS_A_WRITE: usize = 4096;
+
+/// As many symbolic links as Linux follows.
+const MAX_LINKS: usize = 40;
+
+impl<Access> BloomFilter<Access> {
+    /// Writes the stored form to `path`, atomically and durably: readers, and whoever looks
+    /// after a crash, find either the old file or the whole new one.
+    ///
+    /// A new file gets the usual permissions, one that is replaced keeps its own, and a symbolic
+    /// link is followed.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        replace(path, |file| self.write_to(file)).map_err(failed_to("write", path))
+    }
+
+    /// Writes the stored form to a stream, without building it in memory.
+    pub fn write_to(&self, mut out: impl Write) -> io::Result<()> {
+        let blocks = self.table.bitmap().blocks().len();
+        let mut buffer = vec![0; blocks.min(BLOCKS_A_WRITE) * size_of::<Block>()];
+        let mut seal = XxHash3_64::new();
+        for start in (0..blocks).step_by(BLOCKS_A_WRITE) {
+            let piece = &mut buffer[..(blocks - start).min(BLOCKS_A_WRITE) * size_of::<Block>()];
+            self.table.read(start, piece);
+            seal.write(piece);
+            out.write_all(piece)?;
+        }
+        out.write_all(&self.sealed_trailer(seal.finish()))
+    }
+}
+
+impl BloomFilter {
+    /// Reads a saved filter straight into its own memory, and verifies its checksums.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let (file, len) = open(path)?;
+        Self::read_stored(len, reader(&file, path))
+    }
+
+    /// Maps a saved filter read-only, in constant time. Processes that map one file share its
+    /// memory.
+    ///
+    /// Only the trailer is verified. The file must not be changed in place while it is mapped,
+    /// or lookups give wrong answers or die of `SIGBUS`. Replace it by a rename, as
+    /// [`save`](Self::save) does, and the mapping keeps the old contents.
+    pub fn mmap(path: impl AsRef<Path>) -> Result<SharedFilter> {
+        let path = path.as_ref();
+        let (file, len) = open(path)?;
+        let params = Trailer::read(len, &mut reader(&file, path))?.params;
+        let bytes = params.bitmap_len();
+        let len = usize::try_from(bytes).map_err(|_| Error::OutOfMemory { bytes })?;
+        let mapping = memmap2::MmapOptions::new().len(len).map_raw_read_only(&file);
+        let mapping = mapping.map_err(failed_to("map", path))?;
+        let bitmap = Bitmap::within(mapping, 0, len / size_of::<Block>());
+        Ok(BloomFilter { table: Table::new(params, bitmap), access: Shared { locks: None } })
+    }
+}
+
+fn failed_to(action: &'static str, path: &Path) -> impl Fn(io::Error) -> Error {
+    move |cause| Error::Io { action, path: path.to_path_buf(), cause }
+}
+
+fn open(path: &Path) -> Result<(File, u64)> {
+    let open = || {
+        // Checked before opening, which would block on a named pipe.
+        require_regular(&fs::metadata(path)?)?;
+        let file = File::open(path)?;
+        let len = file.metadata()?.len();
+        Ok((file, len))
+    };
+    open().map_err(failed_to("read", path))
+}
+
+fn reader(mut file: &File, path: &Path) -> impl FnMut(u64, &mut [u8]) -> Result<()> {
+    move |start, out| {
+        let read = file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(out));
+        read.map_err(failed_to("read", path))
+    }
+}
+
+fn require_regular(metadata: &Metadata) -> io::Result<()> {
+    match metadata {
+        _ if metadata.is_file() => Ok(()),
+        _ if metadata.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        _ => Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file")),
+    }
+}
+
+fn replace(path: &Path, write: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
+    let old = match fs::metadata(path) {
+        // A rename would replace a device such as /dev/null with our file.
+        Ok(old) => require_regular(&old).map(|()| Some(old))?,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        Err(error) => return Err(error),
+    };
+    let path = std::path::absolute(follow_links(path))?;
+    let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
+    // `make_in` leaves the mode to the umask, where a plain temporary file would be private.
+    let temporary = tempfile::Builder::new()
+        .prefix(".bloomwire-")
+        .make_in(folder, |name| File::create_new(name))?;
+    let file = temporary.as_file();
+    if let Some(old) = old {
+        #[cfg(unix)]
+        keep_owner(file, &old);
+        file.set_permissions(old.permissions())?;
+    }
+    write(file)?;
+    file.sync_all()?;
+    temporary.persist(&path)?;
+    // The new file is in place, so a folder that cannot be opened or synced is no failure.
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+    Ok(())
+}
+
+/// Unlike `canonicalize`, this also follows a link to a file that does not exist yet.
+fn follow_links(path: &Path) -> PathBuf {
+    let mut path = path.to_path_buf();
+    for _ in 0..MAX_LINKS {
+        let Ok(target) = fs::read_link(&path) else { break };
+        path.pop();
+        path.push(target);
+    }
+    path
+}
+
+/// Keeps the owner and the group, each as far as this process is allowed to.
+#[cfg(unix)]
+fn keep_owner(file: &File, old: &Metadata) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+
+    let _ = fchown(file, None, Some(old.gid()));
+    let _ = fchown(file, Some(old.uid()), None);
+}

@@ -1,0 +1,153 @@
+//! The filter's handle, and the calls that only read it.
+
+use alloc::vec::Vec;
+use core::fmt;
+use core::ops::{BitAnd, BitOr};
+
+use crate::table::Table;
+use crate::{Error, Exclusive, Kernel, Key, Params, Result, Stats, hash_key};
+
+/// A set that can be wrong in one direction: it always finds a key that was added, and finds
+/// any other at about its error rate.
+///
+/// `Access` says who may change it. The default has one owner, changes through `&mut self` and
+/// takes no locks. `into_shared` turns it into a `SharedFilter`, which any thread can change.
+pub struct BloomFilter<Access = Exclusive> {
+    pub(crate) table: Table,
+    pub(crate) access: Access,
+}
+
+impl<Access> BloomFilter<Access> {
+    /// `false` if `key` was never added; `true` if it was, or on a false positive.
+    #[inline]
+    pub fn contains(&self, key: impl Key) -> bool {
+        self.table.contains(self.hash(key))
+    }
+
+    /// [`contains`](Self::contains) for each key, in order, and several times as fast.
+    ///
+    /// With `std`, a large batch of known length is spread over the cores.
+    pub fn contains_many<Keys>(&self, keys: Keys) -> Vec<bool>
+    where
+        Keys: IntoIterator<Item: Key, IntoIter: Send>,
+    {
+        let mut answers = Vec::new();
+        let keys = keys.into_iter();
+        #[cfg(feature = "std")]
+        let keys = crate::parallel::contains_known(&self.table, keys, &mut answers);
+        self.table.contains_each(keys, &mut answers);
+        answers
+    }
+
+    /// The `SETBIT` offsets of `key`, eight for each round.
+    pub fn positions(&self, key: impl Key) -> Vec<u64> {
+        self.params().positions(key)
+    }
+
+    /// The filter's shape and the request it was sized for.
+    #[inline]
+    pub fn params(&self) -> &Params {
+        self.table.params()
+    }
+
+    /// How full the filter is. This reads the whole bitmap.
+    pub fn stats(&self) -> Stats {
+        Stats::measure(&self.table)
+    }
+
+    /// The instructions that this filter runs on.
+    pub fn kernel(&self) -> Kernel {
+        self.table.kernel
+    }
+
+    /// The same filter on another of [`Kernel::available`], for tests and benchmarks.
+    #[must_use]
+    pub fn with_kernel(mut self, kernel: Kernel) -> Self {
+        self.table.kernel = kernel;
+        self
+    }
+
+    /// Copies the raw bitmap into `out`, which must be [`Params::bitmap_len`] bytes long.
+    pub fn bitmap_into(&self, out: &mut [u8]) -> Result<()> {
+        Error::unless_output_fits(out.len(), self.params().bitmap_len() as usize)?;
+        self.table.read(0, out);
+        Ok(())
+    }
+
+    /// An independent, changeable copy in memory.
+    pub fn copy(&self) -> Result<BloomFilter> {
+        let mut copy = BloomFilter::with_params(*self.params())?.with_kernel(self.kernel());
+        self.table.read(0, copy.table.bytes_mut());
+        Ok(copy)
+    }
+
+    /// A new filter with the keys of both, exactly as if all had been added to one.
+    pub fn union<Other>(&self, other: &BloomFilter<Other>) -> Result<BloomFilter> {
+        self.combined(other, <BloomFilter>::union_with)
+    }
+
+    /// A new filter that finds every key that both find. It has more false positives than one
+    /// built from the common keys, so its statistics overestimate them.
+    pub fn intersection<Other>(&self, other: &BloomFilter<Other>) -> Result<BloomFilter> {
+        self.combined(other, <BloomFilter>::intersect_with)
+    }
+
+    /// Whether `other` has every bit of this filter, and so finds every key that this one does.
+    pub fn is_subset<Other>(&self, other: &BloomFilter<Other>) -> Result<bool> {
+        Error::unless_same_shape(self.params().shape(), other.params().shape())?;
+        Ok(self.table.all_words(&other.table, |ours, theirs| ours & !theirs == 0))
+    }
+
+    /// Whether no bit is set.
+    pub fn is_empty(&self) -> bool {
+        self.table.all_words(&self.table, |word, _| word == 0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn hash(&self, key: impl Key) -> u64 {
+        hash_key(key, self.params().shape().seed)
+    }
+
+    fn combined<Other>(
+        &self,
+        other: &BloomFilter<Other>,
+        combine: fn(&mut BloomFilter, &BloomFilter<Other>) -> Result<()>,
+    ) -> Result<BloomFilter> {
+        // Checked first so that a mismatch costs no copy.
+        Error::unless_same_shape(self.params().shape(), other.params().shape())?;
+        let mut result = self.copy()?;
+        combine(&mut result, other)?;
+        Ok(result)
+    }
+}
+
+/// Filters are equal when they have the same shape and bits, and so give the same answers.
+impl<Left, Right> PartialEq<BloomFilter<Right>> for BloomFilter<Left> {
+    fn eq(&self, other: &BloomFilter<Right>) -> bool {
+        self.table.all_words(&other.table, |ours, theirs| ours == theirs)
+    }
+}
+
+impl<Access> Eq for BloomFilter<Access> {}
+
+impl<Left, Right> BitOr<&BloomFilter<Right>> for &BloomFilter<Left> {
+    type Output = Result<BloomFilter>;
+
+    fn bitor(self, other: &BloomFilter<Right>) -> Self::Output {
+        self.union(other)
+    }
+}
+
+impl<Left, Right> BitAnd<&BloomFilter<Right>> for &BloomFilter<Left> {
+    type Output = Result<BloomFilter>;
+
+    fn bitand(self, other: &BloomFilter<Right>) -> Self::Output {
+        self.intersection(other)
+    }
+}
+
+impl<Access> fmt::Debug for BloomFilter<Access> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("BloomFilter").field("params", self.params()).finish_non_exhaustive()
+    }
+}

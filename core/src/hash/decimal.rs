@@ -1,0 +1,131 @@
+//! XXH3 of an integer's decimal text, without the text ever reaching memory.
+//!
+//! Formatting into a buffer and hashing that stalls the CPU, because wide loads cannot take
+//! their bytes from narrow stores still in flight. Here the digits stay in registers, eight to
+//! a word, and feed XXH3's formulas for 4 to 8, 9 to 16 and 17 to 32 bytes directly.
+
+use super::xxh3;
+use crate::scheme::wide_multiply;
+
+const EIGHT_DIGITS: u64 = 100_000_000;
+const SIXTEEN_DIGITS: u64 = EIGHT_DIGITS * EIGHT_DIGITS;
+const ASCII_ZEROS: u64 = 0x3030_3030_3030_3030;
+
+/// The start of XXH3's default secret, as little-endian words.
+const SECRET: [u64; 7] = [
+    0xBE4B_A423_396C_FEB8,
+    0x1CAD_21F7_2C81_017C,
+    0xDB97_9083_E96D_D4DE,
+    0x1F67_B3B7_A4A4_4072,
+    0x78E5_C0CC_4EE6_79CB,
+    0x2172_FFCC_7DD0_5A82,
+    0x8E24_43F7_7446_08B8,
+];
+
+#[inline(always)]
+pub(super) fn hash_signed(number: i64, seed: u64) -> u64 {
+    match u64::try_from(number) {
+        Ok(number) => hash_unsigned(number, seed),
+        Err(_) => hash_formatted(number, seed),
+    }
+}
+
+#[inline(always)]
+pub(super) fn hash_unsigned(number: u64, seed: u64) -> u64 {
+    match number {
+        1000..EIGHT_DIGITS => hash_up_to_8(digits(number), seed),
+        EIGHT_DIGITS..SIXTEEN_DIGITS => {
+            hash_up_to_16(digits(number / EIGHT_DIGITS), digits(number % EIGHT_DIGITS), seed)
+        }
+        SIXTEEN_DIGITS.. => {
+            let (high, rest) = (number / SIXTEEN_DIGITS, number % SIXTEEN_DIGITS);
+            hash_up_to_20(
+                digits(high),
+                digits(rest / EIGHT_DIGITS),
+                digits(rest % EIGHT_DIGITS),
+                seed,
+            )
+        }
+        _ => hash_formatted(number as i64, seed),
+    }
+}
+
+#[inline(never)]
+fn hash_formatted(number: i64, seed: u64) -> u64 {
+    xxh3(itoa::Buffer::new().format(number).as_bytes(), seed)
+}
+
+/// The eight digits of a number below 10^8, one in each byte, the first in the lowest.
+///
+/// Each step splits every field in two, dividing by a multiplication and a shift.
+#[inline(always)]
+fn digits(number: u64) -> u64 {
+    let high = ((number & 0xFFFF_FFFF) * 109_951_163) >> 40;
+    let fours = (number << 32).wrapping_sub(high.wrapping_mul((10_000 << 32) - 1));
+    let high = ((fours * 10_486) >> 20) & 0x0000_007F_0000_007F;
+    let twos = (fours << 16).wrapping_sub(high.wrapping_mul((100 << 16) - 1));
+    let high = ((twos * 103) >> 10) & 0x000F_000F_000F_000F;
+    (twos << 8).wrapping_sub(high.wrapping_mul((10 << 8) - 1))
+}
+
+/// The bits that the leading zeros of a word of digits take.
+#[inline(always)]
+fn padding(digits: u64) -> u32 {
+    digits.trailing_zeros() & 56
+}
+
+/// The eight characters that start `padding` bits into `first` and run on into `second`.
+#[inline(always)]
+fn text_across(first: u64, second: u64, padding: u32) -> u64 {
+    first >> padding | second << 1 << (63 - padding) | ASCII_ZEROS
+}
+
+#[inline(always)]
+fn hash_up_to_8(digits: u64, seed: u64) -> u64 {
+    const MULTIPLIER: u64 = 0x9FB2_1C65_1E98_DF25;
+    let padding = padding(digits);
+    let length = u64::from(8 - padding / 8);
+    let ends = (digits >> padding) << 32 | digits >> 32 | ASCII_ZEROS;
+    let seed = seed ^ u64::from((seed as u32).swap_bytes()) << 32;
+    let mut hash = ends ^ (SECRET[1] ^ SECRET[2]).wrapping_sub(seed);
+    hash = (hash ^ hash.rotate_left(49) ^ hash.rotate_left(24)).wrapping_mul(MULTIPLIER);
+    hash = (hash ^ ((hash >> 35) + length)).wrapping_mul(MULTIPLIER);
+    hash ^ hash >> 28
+}
+
+#[inline(always)]
+fn hash_up_to_16(high: u64, low: u64, seed: u64) -> u64 {
+    let padding = padding(high);
+    let length = u64::from(16 - padding / 8);
+    let first = text_across(high, low, padding) ^ (SECRET[3] ^ SECRET[4]).wrapping_add(seed);
+    let last = (low | ASCII_ZEROS) ^ (SECRET[5] ^ SECRET[6]).wrapping_sub(seed);
+    avalanche([length, first.swap_bytes(), last, fold(first, last)])
+}
+
+#[inline(always)]
+fn hash_up_to_20(high: u64, middle: u64, low: u64, seed: u64) -> u64 {
+    let padding = padding(high);
+    let length = u64::from(24 - padding / 8);
+    let mix = |left: u64, right: u64, secret: usize| {
+        let left = left ^ SECRET[secret].wrapping_add(seed);
+        fold(left, right ^ SECRET[secret + 1].wrapping_sub(seed))
+    };
+    avalanche([
+        length.wrapping_mul(0x9E37_79B1_85EB_CA87),
+        mix(text_across(high, middle, padding), text_across(middle, low, padding), 0),
+        mix(middle | ASCII_ZEROS, low | ASCII_ZEROS, 2),
+    ])
+}
+
+#[inline(always)]
+fn fold(left: u64, right: u64) -> u64 {
+    let (high, low) = wide_multiply(left, right);
+    high ^ low
+}
+
+#[inline(always)]
+fn avalanche<const N: usize>(terms: [u64; N]) -> u64 {
+    let sum = terms.into_iter().fold(0, u64::wrapping_add);
+    let hash = (sum ^ sum >> 37).wrapping_mul(0x1656_6791_9E37_79F9);
+    hash ^ hash >> 32
+}

@@ -1,0 +1,144 @@
+//! How writers take turns.
+//!
+//! Atomic ORs would keep every bit, but cost eight locked instructions a block and can tell two
+//! threads that one key is new. So one add locks the stripes of its blocks, and a batch locks a
+//! gate in front of all the stripes. A turn lasts microseconds at most and runs no caller's
+//! code, so waiting is a spin.
+
+use alloc::boxed::Box;
+use core::iter;
+use core::sync::atomic::AtomicU32;
+use core::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
+
+use crate::table::Turns;
+
+/// What a held lock contains. It changes in the child of a fork, where the threads that held
+/// locks are gone, and so frees them all. A write that was cut short only leaves bits set.
+static HELD: AtomicU32 = AtomicU32::new(1);
+const FREE: u32 = 0;
+
+/// Aligned so that no two locks share a cache line.
+#[derive(Default)]
+#[repr(align(64))]
+pub(crate) struct Lock(AtomicU32);
+
+impl Lock {
+    #[inline]
+    fn acquire(&self) {
+        let held = HELD.load(Relaxed);
+        while self.0.swap(held, SeqCst) == held {
+            self.wait();
+        }
+    }
+
+    #[inline]
+    fn release(&self) {
+        self.0.store(FREE, Release);
+    }
+
+    #[inline]
+    fn is_held(&self) -> bool {
+        self.0.load(SeqCst) == HELD.load(Relaxed)
+    }
+
+    #[cold]
+    fn wait(&self) {
+        let mut spins = 0;
+        while self.is_held() {
+            if spins < 200 {
+                spins += 1;
+                core::hint::spin_loop();
+            } else {
+                // The holder has probably lost its core.
+                std::thread::yield_now();
+            }
+        }
+    }
+}
+
+impl Turns for Lock {
+    #[inline]
+    fn exclude_writers(&self) -> impl Sized {
+        self.acquire();
+        OnDrop(|| self.release())
+    }
+}
+
+pub(crate) struct BlockLocks {
+    gate: Box<Lock>,
+    /// A power of two, at most 64 so that a set of them is a `u64`.
+    stripes: Box<[Lock]>,
+}
+
+impl BlockLocks {
+    pub fn new(blocks: u64) -> Self {
+        #[cfg(unix)]
+        free_locks_after_forks();
+        let stripes = (blocks / 64).clamp(1, 64).next_power_of_two();
+        Self { gate: Box::default(), stripes: (0..stripes).map(|_| Lock::default()).collect() }
+    }
+
+    /// Keeps other writers off `blocks` until the result is dropped.
+    #[inline]
+    pub fn hold(&self, blocks: impl Iterator<Item = u64>) -> impl Sized {
+        let last = self.stripes.len() as u64 - 1;
+        let set = blocks.fold(0, |set, block| set | 1 << (block & last));
+        let release = move || self.members(set).for_each(Lock::release);
+        loop {
+            self.members(set).for_each(Lock::acquire);
+            // We lock stripes and then read the gate, and a batch does the reverse. All of it
+            // is sequentially consistent, so at least one side sees the other.
+            if !self.gate.is_held() {
+                return OnDrop(release);
+            }
+            release();
+            self.gate.wait();
+        }
+    }
+
+    /// In ascending order, which rules out deadlock.
+    #[inline]
+    fn members(&self, mut set: u64) -> impl Iterator<Item = &Lock> {
+        iter::from_fn(move || {
+            let stripe = self.stripes.get(set.trailing_zeros() as usize)?;
+            set &= set - 1;
+            Some(stripe)
+        })
+    }
+}
+
+impl Turns for BlockLocks {
+    #[inline]
+    fn exclude_writers(&self) -> impl Sized {
+        let turn = self.gate.exclude_writers();
+        self.stripes.iter().filter(|stripe| stripe.is_held()).for_each(Lock::wait);
+        turn
+    }
+}
+
+struct OnDrop<F: Fn()>(F);
+
+impl<F: Fn()> Drop for OnDrop<F> {
+    #[inline]
+    fn drop(&mut self) {
+        self.0();
+    }
+}
+
+#[cfg(unix)]
+fn free_locks_after_forks() {
+    use core::sync::atomic::AtomicBool;
+
+    extern "C" fn in_child() {
+        HELD.fetch_add(1, Relaxed);
+    }
+
+    // Not a `Once`, which is itself a lock that a fork can leave held. Racing threads may each
+    // register the handler, which does no harm.
+    static REGISTERED: AtomicBool = AtomicBool::new(false);
+    if !REGISTERED.load(SeqCst) {
+        // SAFETY: the handler only changes an atomic, which is allowed in the child of a fork.
+        let status = unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
+        REGISTERED.store(status == 0, SeqCst);
+    }
+}

@@ -1,0 +1,95 @@
+//! Changing a filter that threads share.
+
+use alloc::vec::Vec;
+
+use crate::locks::BlockLocks;
+use crate::{BloomFilter, Error, Key, Result, parallel};
+
+/// A filter that any number of threads read and change through `&self`.
+///
+/// Lookups take no lock. No bit is ever lost, and of several threads that add one new key
+/// exactly one is told that it is new, barring a false positive. It keeps working in the child
+/// of a fork. Its changes fail only if it is a read-only mapping of a file.
+///
+/// ```
+/// let seen = bloomwire::BloomFilter::new(1_000, 0.001)?.into_shared();
+/// std::thread::scope(|scope| {
+///     scope.spawn(|| seen.add("a"));
+///     scope.spawn(|| seen.add("b"));
+/// });
+/// assert_eq!(seen.contains_many(["a", "b"]), [true, true]);
+/// # Ok::<(), bloomwire::Error>(())
+/// ```
+pub type SharedFilter = BloomFilter<Shared>;
+
+/// Marks a [`SharedFilter`].
+pub struct Shared {
+    /// `None` for a read-only mapping, so that no write can get its turn.
+    pub(crate) locks: Option<BlockLocks>,
+}
+
+impl BloomFilter {
+    /// Makes this filter changeable from many threads, without copying it.
+    pub fn into_shared(self) -> SharedFilter {
+        let locks = BlockLocks::new(self.params().shape().total_blocks());
+        BloomFilter { table: self.table, access: Shared { locks: Some(locks) } }
+    }
+}
+
+impl SharedFilter {
+    /// Adds `key`, and says whether it is new.
+    #[inline]
+    pub fn add(&self, key: impl Key) -> Result<bool> {
+        self.add_hash(self.hash(key))
+    }
+
+    /// Adds each key in order, and says which were new.
+    pub fn add_many(&self, keys: impl IntoIterator<Item: Key>) -> Result<Vec<bool>> {
+        Ok(self.table.add_each(self.locks()?, keys.into_iter()))
+    }
+
+    /// Adds all the keys. A large batch of known length is spread over the cores.
+    pub fn update<Keys>(&self, keys: Keys) -> Result<()>
+    where
+        Keys: IntoIterator<Item: Key, IntoIter: Send>,
+    {
+        let locks = self.locks()?;
+        self.table.add_all(locks, parallel::add_known(&self.table, locks, keys.into_iter()));
+        Ok(())
+    }
+
+    /// Adds all the keys of `other`, which must have the same shape.
+    pub fn union_with<Other>(&self, other: &BloomFilter<Other>) -> Result<()> {
+        self.table.combine(&other.table, self.locks()?, |ours, theirs| ours | theirs)
+    }
+
+    /// Keeps only what `other`, which must have the same shape, finds too.
+    pub fn intersect_with<Other>(&self, other: &BloomFilter<Other>) -> Result<()> {
+        self.table.combine(&other.table, self.locks()?, |ours, theirs| ours & theirs)
+    }
+
+    /// Forgets every key. One that is added meanwhile may be forgotten too.
+    pub fn clear(&self) -> Result<()> {
+        self.table.combine(&self.table, self.locks()?, |_, _| 0)
+    }
+
+    /// Whether this is a mapping of a file, which cannot be changed.
+    pub fn is_read_only(&self) -> bool {
+        self.access.locks.is_none()
+    }
+
+    #[inline]
+    fn add_hash(&self, hash: u64) -> Result<bool> {
+        let blocks = self.params().shape().probes(hash).map(|probe| probe.block);
+        let _turn = self.locks()?.hold(blocks);
+        Ok(self.table.add(hash))
+    }
+
+    #[inline]
+    fn locks(&self) -> Result<&BlockLocks> {
+        match &self.access.locks {
+            Some(locks) => Ok(locks),
+            None => Err(Error::ReadOnly),
+        }
+    }
+}

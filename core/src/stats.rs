@@ -1,0 +1,75 @@
+//! What a bitmap says about the keys in it.
+
+use crate::bitmap::Block;
+use crate::kernel::{Job, Lanes};
+use crate::scheme::LANES;
+use crate::sizing::power;
+use crate::table::Table;
+
+/// How full a filter is. Every number is finite, even with every bit set.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// About how many distinct keys were added. With every bit set, it is a lower bound.
+    pub estimated_count: u64,
+    /// The share of bits that are set, from 0 to 1.
+    pub fill_ratio: f64,
+    /// The chance that a key that was never added is found now.
+    pub current_error_rate: f64,
+    /// Whether the filter holds more keys than it was sized for, by more than the estimate's
+    /// own scatter, or has every bit set.
+    pub over_capacity: bool,
+}
+
+/// Standard errors by which the estimate must pass the capacity, so that a filter that is
+/// exactly full does not raise an alarm.
+const ALARM_MARGIN: f64 = 5.0;
+
+impl Stats {
+    pub(crate) fn measure(table: &Table) -> Self {
+        let (params, shape) = (table.params(), table.params().shape());
+        let (mut ones, mut rate_sum) = (0, 0.0);
+        for shard in table.bitmap().blocks().chunks(shape.blocks as usize) {
+            let (shard_ones, round_rate) = table.kernel.run(Count(shard));
+            ones += shard_ones;
+            rate_sum += power(round_rate, shape.rounds.into());
+        }
+
+        let bits = params.bits() as f64;
+        let bits_a_key = LANES as f64 * f64::from(shape.rounds);
+        let full = ones == params.bits();
+        let fill_ratio = ones as f64 / bits;
+        let finite_fill = if full { 1.0 - 0.5 / bits } else { fill_ratio };
+        let log_clear = libm::log1p(-finite_fill);
+        let count = log_clear / libm::log1p(-(LANES as f64) / bits) / f64::from(shape.rounds);
+        let estimated_count = (count + 0.5) as u64;
+        let variance =
+            bits * (finite_fill / (1.0 - finite_fill) + log_clear) / (bits_a_key * bits_a_key);
+        let excess = estimated_count.saturating_sub(params.capacity()) as f64;
+        Self {
+            estimated_count,
+            fill_ratio,
+            current_error_rate: rate_sum / f64::from(shape.shards),
+            over_capacity: full
+                || excess * excess > ALARM_MARGIN * ALARM_MARGIN * variance.max(0.0),
+        }
+    }
+}
+
+/// Counts a shard's set bits, and the chance that one round of an absent key finds its own set.
+struct Count<'a>(&'a [Block]);
+
+impl Job for Count<'_> {
+    type Output = (u64, f64);
+
+    #[inline(always)]
+    fn run(self, lanes: impl Lanes) -> (u64, f64) {
+        let (mut ones, mut patterns) = (0, 0.0);
+        for block in self.0 {
+            let counts = lanes.load(block).map(|word| u64::from(word.count_ones()));
+            ones += counts.iter().sum::<u64>();
+            patterns += counts.iter().product::<u64>() as i64 as f64;
+        }
+        (ones, patterns / power(64.0, LANES as u64) / self.0.len() as f64)
+    }
+}

@@ -1,0 +1,222 @@
+//! A bitmap with its shape and kernel: the operations on one hash, and on whole bitmaps.
+
+use core::array;
+
+use crate::bitmap::{Bitmap, Block, Words};
+use crate::kernel::{Job, Lanes, prefetch};
+use crate::scheme::{Probe, Probes};
+use crate::{Error, Kernel, Params, Result, Shape};
+
+/// Blocks that a whole-bitmap write changes in one turn, so that adds never wait long.
+const BLOCKS_A_TURN: usize = 1024;
+
+/// How writers take turns, so that no bit is lost and only one is told that a key is new.
+pub(crate) trait Turns: Sync {
+    /// Keeps all other writers out until the result is dropped.
+    fn exclude_writers(&self) -> impl Sized;
+}
+
+pub(crate) struct Table {
+    // Private, since `View` relies on the bitmap having the blocks that `params` says.
+    bitmap: Bitmap,
+    params: Params,
+    pub kernel: Kernel,
+}
+
+impl Table {
+    pub fn new(params: Params, bitmap: Bitmap) -> Self {
+        assert!(bitmap.blocks().len() as u64 == params.shape().total_blocks());
+        Self { bitmap, params, kernel: Kernel::best() }
+    }
+
+    pub fn zeroed(params: Params) -> Result<Self> {
+        Ok(Self::new(params, Bitmap::zeroed(params.shape().total_blocks())?))
+    }
+
+    #[inline(always)]
+    pub fn params(&self) -> &Params {
+        &self.params
+    }
+
+    #[inline(always)]
+    pub fn bitmap(&self) -> &Bitmap {
+        &self.bitmap
+    }
+
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        self.bitmap.bytes_mut()
+    }
+
+    #[inline(always)]
+    pub fn view(&self) -> View<'_> {
+        View { blocks: self.bitmap.blocks(), shape: self.params.shape() }
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, hash: u64) -> bool {
+        self.kernel.run(One::<false>(self, hash))
+    }
+
+    /// The caller must hold the turn for the key's blocks.
+    #[inline(always)]
+    pub fn add(&self, hash: u64) -> bool {
+        self.kernel.run(One::<true>(self, hash))
+    }
+
+    /// Fills `out`, a whole number of blocks, from the block at `start`.
+    pub fn read(&self, start: usize, out: &mut [u8]) {
+        struct Read<'a>(&'a [Block], &'a mut [u8]);
+
+        impl Job for Read<'_> {
+            type Output = ();
+
+            #[inline(always)]
+            fn run(self, lanes: impl Lanes) {
+                for (block, out) in self.0.iter().zip(self.1.as_chunks_mut().0) {
+                    *out = bytemuck::cast::<Words, [u8; 64]>(lanes.load(block));
+                }
+            }
+        }
+
+        self.kernel.run(Read(&self.bitmap.blocks()[start..], out));
+    }
+
+    /// Replaces each word by `merge` of it and the same word of `other`.
+    pub fn combine(
+        &self,
+        other: &Self,
+        turns: &impl Turns,
+        merge: impl Fn(u64, u64) -> u64,
+    ) -> Result<()> {
+        struct Combine<'a, F>(&'a [Block], &'a [Block], &'a F);
+
+        impl<F: Fn(u64, u64) -> u64> Job for Combine<'_, F> {
+            type Output = ();
+
+            #[inline(always)]
+            fn run(self, lanes: impl Lanes) {
+                for (block, other) in self.0.iter().zip(self.1) {
+                    let (ours, theirs) = (lanes.load(block), lanes.load(other));
+                    lanes.store(block, array::from_fn(|lane| self.2(ours[lane], theirs[lane])));
+                }
+            }
+        }
+
+        Error::unless_same_shape(self.params.shape(), other.params.shape())?;
+        let theirs = other.bitmap.blocks().chunks(BLOCKS_A_TURN);
+        for (ours, theirs) in self.bitmap.blocks().chunks(BLOCKS_A_TURN).zip(theirs) {
+            let _turn = turns.exclude_writers();
+            self.kernel.run(Combine(ours, theirs, &merge));
+        }
+        Ok(())
+    }
+
+    /// Whether the shapes match and `holds` is true of each pair of words.
+    pub fn all_words(&self, other: &Self, holds: impl Fn(u64, u64) -> bool) -> bool {
+        struct Compare<'a, F>(&'a [Block], &'a [Block], F);
+
+        impl<F: Fn(u64, u64) -> bool> Job for Compare<'_, F> {
+            type Output = bool;
+
+            #[inline(always)]
+            fn run(self, lanes: impl Lanes) -> bool {
+                for (block, other) in self.0.iter().zip(self.1) {
+                    let pairs = lanes.load(block).into_iter().zip(lanes.load(other));
+                    if !pairs.fold(true, |all, (ours, theirs)| all & self.2(ours, theirs)) {
+                        return false;
+                    }
+                }
+                true
+            }
+        }
+
+        self.params.shape() == other.params.shape()
+            && self.kernel.run(Compare(self.bitmap.blocks(), other.bitmap.blocks(), holds))
+    }
+}
+
+struct One<'a, const ADD: bool>(&'a Table, u64);
+
+impl<const ADD: bool> Job for One<'_, ADD> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn run(self, lanes: impl Lanes) -> bool {
+        let Self(table, hash) = self;
+        let answer =
+            |view: View<'_>| if ADD { view.add(lanes, hash) } else { view.contains(lanes, hash) };
+        match table.view().as_simple() {
+            Some(simple) => answer(simple),
+            None => answer(table.view()),
+        }
+    }
+}
+
+/// A table by value, which hot loops keep in registers.
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    blocks: &'a [Block],
+    shape: Shape,
+}
+
+impl<'a> View<'a> {
+    #[inline(always)]
+    pub fn shape(self) -> Shape {
+        self.shape
+    }
+
+    /// This view, if it has one round and one shard as most do, with both as constants that the
+    /// compiler can fold away.
+    #[inline(always)]
+    pub fn as_simple(self) -> Option<Self> {
+        let shape = Shape { rounds: 1, shards: 1, ..self.shape };
+        (self.shape == shape).then_some(Self { shape, ..self })
+    }
+
+    /// The blocks of a key, each with the bits to set there.
+    #[inline(always)]
+    pub fn probes(self, hash: u64) -> Blocks<'a> {
+        Blocks { blocks: self.blocks, probes: self.shape.probes(hash) }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(self, hash: u64) {
+        for (block, _) in self.probes(hash) {
+            prefetch(block);
+        }
+    }
+
+    #[inline(always)]
+    pub fn contains(self, lanes: impl Lanes, hash: u64) -> bool {
+        let mut present = true;
+        for (block, bits) in self.probes(hash) {
+            present &= lanes.test(block, bits);
+        }
+        present
+    }
+
+    #[inline(always)]
+    pub fn add(self, lanes: impl Lanes, hash: u64) -> bool {
+        let mut new = false;
+        for (block, bits) in self.probes(hash) {
+            new |= lanes.set(block, bits);
+        }
+        new
+    }
+}
+
+pub(crate) struct Blocks<'a> {
+    blocks: &'a [Block],
+    probes: Probes,
+}
+
+impl<'a> Iterator for Blocks<'a> {
+    type Item = (&'a Block, u64);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let Probe { block, bits } = self.probes.next()?;
+        // SAFETY: a probe is below the shape's total, which `Table::new` checked is the length.
+        Some((unsafe { self.blocks.get_unchecked(block as usize) }, bits))
+    }
+}

@@ -1,0 +1,132 @@
+//! What follows the bitmap in the stored form. Numbers are little-endian.
+//!
+//! ```text
+//!  0  u8   kind: 0 is a fixed filter     40  u64  seal: XXH3 of the bitmap
+//!  1  u8   scheme: 0 is native           48  24 bytes, written as 0 and not read
+//!  2  u8   flags: 1 is sealed
+//!  3  u8   rounds                        The footer, the same in every version:
+//!  4  u32  shards                        72  u32  length of the whole trailer
+//!  8  u64  blocks in each shard          76  u32  format version
+//! 16  u64  seed                          80  u64  XXH3 of the trailer up to here
+//! 24  u64  capacity                      88  "BLOOMWIR"
+//! 32  f64  error rate
+//! ```
+
+use alloc::vec;
+
+use crate::hash::xxh3;
+use crate::{Damage, Error, Params, Result, Shape};
+
+/// The version of the stored form that this build writes.
+pub const FORMAT_VERSION: u32 = 1;
+
+pub(crate) const TRAILER_LEN: usize = 96;
+const FOOTER_LEN: usize = 24;
+/// The check and the magic, which the check cannot cover.
+const UNCHECKED_LEN: usize = 16;
+/// No version's trailer is longer, so a damaged length cannot cause a large read.
+const MAX_TRAILER_LEN: u64 = 1 << 16;
+const MAGIC: [u8; 8] = *b"BLOOMWIR";
+const FIXED_KIND: u8 = 0;
+const NATIVE_SCHEME: u8 = 0;
+const SEALED: u8 = 1;
+
+pub(crate) struct Trailer {
+    pub params: Params,
+    /// The bitmap's checksum. A bitmap that changes in place has none.
+    pub seal: Option<u64>,
+}
+
+impl Trailer {
+    pub fn encode(&self) -> [u8; TRAILER_LEN] {
+        let shape = self.params.shape();
+        let flags = if self.seal.is_some() { SEALED } else { 0 };
+        let mut bytes = [0; TRAILER_LEN];
+        let mut put = |at: usize, field: &[u8]| bytes[at..at + field.len()].copy_from_slice(field);
+        put(0, &[FIXED_KIND, NATIVE_SCHEME, flags, shape.rounds as u8]);
+        put(4, &shape.shards.to_le_bytes());
+        put(8, &shape.blocks.to_le_bytes());
+        put(16, &shape.seed.to_le_bytes());
+        put(24, &self.params.capacity().to_le_bytes());
+        put(32, &self.params.error_rate().to_le_bytes());
+        put(40, &self.seal.unwrap_or(0).to_le_bytes());
+        put(72, &(TRAILER_LEN as u32).to_le_bytes());
+        put(76, &FORMAT_VERSION.to_le_bytes());
+        put(88, &MAGIC);
+        let check = xxh3(&bytes[..TRAILER_LEN - UNCHECKED_LEN], 0);
+        bytes[80..88].copy_from_slice(&check.to_le_bytes());
+        bytes
+    }
+
+    /// Reads the trailer of a stored form of `len` bytes, and checks that `len` fits it.
+    pub fn read<E: From<Error>>(
+        len: u64,
+        read_at: &mut impl FnMut(u64, &mut [u8]) -> Result<(), E>,
+    ) -> Result<Self, E> {
+        let mut footer = [0; FOOTER_LEN];
+        if let Some(start) = len.checked_sub(FOOTER_LEN as u64) {
+            read_at(start, &mut footer)?;
+        }
+        if !footer.ends_with(&MAGIC) {
+            let head = &mut [0; 64][..len.min(64) as usize];
+            read_at(0, head)?;
+            return Err(Error::from(what_it_is_instead(head)).into());
+        }
+        let trailer_len = u64::from(u32::from_le_bytes(field(&footer, 0)));
+        if !(FOOTER_LEN as u64..=len.min(MAX_TRAILER_LEN)).contains(&trailer_len) {
+            return Err(Error::from(Damage::TrailerChecksum).into());
+        }
+        let mut bytes = vec![0; trailer_len as usize];
+        read_at(len - trailer_len, &mut bytes)?;
+        Ok(Self::decode(&bytes, len - trailer_len)?)
+    }
+
+    fn decode(bytes: &[u8], bitmap_len: u64) -> Result<Self> {
+        let u32_at = |at| u32::from_le_bytes(field(bytes, at));
+        let u64_at = |at| u64::from_le_bytes(field(bytes, at));
+        let check_at = bytes.len() - UNCHECKED_LEN;
+        if xxh3(&bytes[..check_at], 0) != u64_at(check_at) {
+            return Err(Damage::TrailerChecksum.into());
+        }
+        let [kind, scheme, flags, rounds] = field(bytes, 0);
+        for (name, found, known) in [
+            ("format version", u32_at(check_at - 4), FORMAT_VERSION),
+            ("kind", kind.into(), FIXED_KIND.into()),
+            ("scheme", scheme.into(), NATIVE_SCHEME.into()),
+            ("flags", flags.into(), (flags & SEALED).into()),
+        ] {
+            if found != known {
+                return Err(Error::Unsupported { name, found });
+            }
+        }
+        if bytes.len() != TRAILER_LEN {
+            return Err(Damage::TrailerValues.into());
+        }
+        let shape =
+            Shape { rounds: rounds.into(), shards: u32_at(4), blocks: u64_at(8), seed: u64_at(16) };
+        let params = Params::from_parts(shape, u64_at(24), f64::from_bits(u64_at(32)))
+            .map_err(|_| Damage::TrailerValues)?;
+        if bitmap_len != params.bitmap_len() {
+            return Err(Damage::Length { found: bitmap_len, expected: params.bitmap_len() }.into());
+        }
+        Ok(Self { params, seal: (flags == SEALED).then(|| u64_at(40)) })
+    }
+}
+
+fn field<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
+    core::array::from_fn(|index| bytes[at + index])
+}
+
+/// Names the usual things that arrive in place of a filter, from their first bytes.
+fn what_it_is_instead(head: &[u8]) -> Damage {
+    let text = head.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(head).trim_ascii_start();
+    let is_text = text.iter().all(|byte| !byte.is_ascii_control() || byte.is_ascii_whitespace());
+    match text {
+        _ if head.is_empty() => Damage::Empty,
+        [0x1F, 0x8B, 0x08, ..] => Damage::Gzip,
+        [b'<', _, ..] if is_text => Damage::Markup,
+        // The first few bytes of a cut-off bitmap can pass for text by chance.
+        _ if is_text && text.is_ascii() && text.len() >= 8 => Damage::Text,
+        _ => Damage::NoFooter,
+    }
+}

@@ -1,0 +1,94 @@
+# shellcheck shell=bash
+# Sourced by every task. `need TOOL...` uses what is on PATH and installs what is missing,
+# under .tools/ where it can. A tool that cannot be installed stops the task.
+
+set -euo pipefail
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+TOOLS=$ROOT/.tools
+DIST=$ROOT/dist
+TARGET=${CARGO_TARGET_DIR:-$ROOT/target}
+VERSION=$(sed -n 's/^version = "\(.*\)"/\1/p' "$ROOT/Cargo.toml")
+export ROOT TOOLS DIST TARGET VERSION
+export PATH=$PATH:$TOOLS/bin
+mkdir -p "$TOOLS/bin" "$DIST"
+
+fail() {
+  echo "error: $*" >&2
+  exit 1
+}
+
+have() { command -v "$1" >/dev/null; }
+
+need() {
+  local tool
+  for tool in "$@"; do "need_$tool"; done
+}
+
+# conda_env NAME SPEC...: makes .tools/NAME from conda-forge, once.
+conda_env() {
+  local prefix=$TOOLS/$1
+  shift
+  [ ! -e "$prefix/.complete" ] || return 0
+  have micromamba || fail "installing $* needs micromamba"
+  echo "Installing $* from conda-forge" >&2
+  rm -rf "$prefix"
+  micromamba create --quiet --yes --prefix "$prefix" --override-channels -c conda-forge "$@" >&2
+  touch "$prefix/.complete"
+}
+
+# debian PACKAGE...: installs those that are missing.
+debian() {
+  have apt-get || fail "install your system's equivalent of these Debian packages: $*"
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [ "$(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  echo "Installing ${missing[*]} from Debian" >&2
+  [ "$(id -u)" = 0 ] || as_root=(sudo)
+  "${as_root[@]}" apt-get -qq update >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 \
+    install --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# program COMMAND PACKAGE: for a package with the same name in conda-forge and Debian.
+program() {
+  if have "$1"; then return; fi
+  if have micromamba; then
+    conda_env "$2" "$2"
+    ln -sf "$TOOLS/$2/bin/$1" "$TOOLS/bin/"
+  else
+    debian "$2"
+  fi
+}
+
+# rust_for TARGET VERSION: puts a Rust that can build for TARGET first on PATH.
+rust_for() {
+  need rust
+  if [ -d "$(rustc --print target-libdir --target "$1")" ]; then return; fi
+  if have micromamba; then
+    conda_env "rust-$1" "rust=$2" "rust-std-$1=$2"
+    export PATH=$TOOLS/rust-$1/bin:$PATH
+  else
+    rustup target add "$1"
+  fi
+}
+
+need_rust() {
+  if have cargo; then return; fi
+  conda_env rust rust
+  export PATH=$TOOLS/rust/bin:$PATH
+}
+
+need_rust_wasm() { rust_for wasm32-unknown-unknown 1.96.0; }
+need_redis() { program redis-server redis-server; }
+need_shellcheck() { program shellcheck shellcheck; }
+
+# The last line of a tasks.sh: runs `task_NAME` from the script's folder, if the part has one.
+run_task() {
+  cd "$(dirname "$0")"
+  local task=task_${1:?usage: tasks.sh lint|test|demo|bench|dist}
+  shift
+  if declare -F "$task" >/dev/null; then "$task" "$@"; fi
+}
