@@ -1,0 +1,63 @@
+//! The `bloomwire` command.
+
+mod build;
+mod check;
+mod completions;
+mod files;
+mod info;
+mod keys;
+mod merge;
+mod numbers;
+mod plan;
+mod report;
+mod spool;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+/// Build, check and merge Bloom filters whose bytes are a Redis bitmap.
+#[derive(Parser)]
+#[command(name = "bloomwire", version)]
+enum Command {
+    /// Show how large a filter would be, without building it
+    Plan(plan::Plan),
+    /// Build a filter from lists of keys, one key a line
+    Build(build::Build),
+    /// Print the lines that may be in a filter
+    Check(check::Check),
+    /// Verify a filter, and show its parameters and how full it is
+    Info(info::Info),
+    /// Combine filters into one that has the keys of all
+    Merge(merge::Merge),
+    /// Print the completion script for a shell
+    Completions(completions::Completions),
+}
+
+impl Command {
+    fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Plan(plan) => plan.run()?,
+            Self::Build(build) => build.run()?,
+            Self::Check(check) => return check.run(),
+            Self::Info(info) => info.run()?,
+            Self::Merge(merge) => merge.run()?,
+            Self::Completions(completions) => completions.run()?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn main() -> ExitCode {
+    Command::parse().run().unwrap_or_else(|error| {
+        // A reader such as `head` has all that it wants.
+        if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        let _ = writeln!(io::stderr(), "bloomwire: {error:#}");
+        // As in grep, where 1 means that nothing was found.
+        ExitCode::from(2)
+    })
+}

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# shellcheck source=scripts/tools.sh
+source "$(dirname "$0")/../../scripts/tools.sh"
+
+task_test() {
+  need rust
+  cargo test --locked
+}
+
+task_dist() {
+  need rust
+  cargo build --locked --release
+  install "$TARGET/release/bloomwire" "$DIST/bloomwire"
+}
+
+run_task "$@"

@@ -1,0 +1,106 @@
+//! Tests of the real binary.
+
+mod build;
+mod check;
+mod lists;
+mod merge;
+mod options;
+#[cfg(unix)]
+mod terminal;
+
+use std::io::Write;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::process::{Child, Command, Output, Stdio};
+use std::{fs, thread};
+
+use bloomwire::BloomFilter;
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A scratch folder in which to run the command. Arguments are split at spaces.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    /// A folder with `list` and its filter, `f`.
+    fn with_filter(list: &str) -> Self {
+        let folder = Self::new();
+        folder.write("list", list);
+        folder.ok("build list -o f -p 1e-9", "");
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        fs::write(self.path(name), bytes).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_bloomwire"));
+        command.args(arguments.split(' ')).current_dir(self.0.path());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    fn run(&self, arguments: &str, input: impl AsRef<[u8]>) -> Output {
+        finish(self.command(arguments).spawn().unwrap(), input.as_ref())
+    }
+
+    #[track_caller]
+    fn ok(&self, arguments: &str, input: impl AsRef<[u8]>) -> Vec<u8> {
+        let output = self.run(arguments, input);
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success() && errors.is_empty(), "{arguments}: {errors}");
+        output.stdout
+    }
+
+    #[track_caller]
+    fn json(&self, arguments: &str) -> Value {
+        serde_json::from_slice(&self.ok(&format!("{arguments} --json"), "")).unwrap()
+    }
+
+    #[track_caller]
+    fn refuses(&self, arguments: &str, input: impl AsRef<[u8]>, cause: &str) {
+        let output = self.run(arguments, input);
+        assert_refused(&output, cause);
+        assert_eq!(output.stdout, b"");
+    }
+}
+
+fn finish(mut child: Child, input: &[u8]) -> Output {
+    let mut stdin = child.stdin.take().unwrap();
+    thread::scope(|scope| {
+        // The command may rightly stop before it has read everything.
+        scope.spawn(move || stdin.write_all(input));
+        child.wait_with_output().unwrap()
+    })
+}
+
+#[track_caller]
+fn assert_refused(output: &Output, cause: &str) {
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(message.contains(cause), "{cause:?} is not in {message:?}");
+    assert_eq!(output.status.code(), Some(2));
+}
+
+fn numbered(numbers: Range<u32>) -> String {
+    numbers.map(|number| format!("{number}\n")).collect()
+}
+
+/// The stored form that the library gives for these distinct keys.
+fn stored<Key: AsRef<[u8]>>(keys: &[Key]) -> Vec<u8> {
+    let mut filter = BloomFilter::new(keys.len() as u64, 0.001).unwrap();
+    filter.extend(keys.iter().map(Key::as_ref));
+    filter.to_bytes().unwrap()
+}
