@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use anyhow::{Result, bail};
-use memchr::{memchr, memchr_iter, memchr2_iter, memrchr, memrchr2};
+use memchr::{memrchr, memrchr2};
 
 use super::clean::{self, BOM};
 use super::decode::Text;
+use super::scan;
 
 /// The longest line, without its line end.
 const MAX_LINE: usize = 1 << 20;
@@ -63,6 +64,7 @@ pub struct Lines {
     /// What has been read but not yet given out.
     pending: Range<usize>,
     at_end: bool,
+    line_ends: Vec<u32>,
     lines: Vec<Line>,
     lines_passed: u64,
     /// Why the next line is refused. Those before it are given out first.
@@ -71,9 +73,17 @@ pub struct Lines {
 
 impl Lines {
     pub fn new(source: Text, exact: bool) -> Self {
-        let (buffer, lines) = (Vec::new(), Vec::new());
-        let (at_end, fault) = (false, None);
-        Self { source, exact, buffer, pending: 0..0, at_end, lines, lines_passed: 0, fault }
+        Self {
+            source,
+            exact,
+            buffer: Vec::new(),
+            pending: 0..0,
+            at_end: false,
+            line_ends: Vec::new(),
+            lines: Vec::new(),
+            lines_passed: 0,
+            fault: None,
+        }
     }
 
     pub fn next_batch(&mut self) -> Result<Option<Batch<'_>>> {
@@ -120,40 +130,35 @@ impl Lines {
 
     /// Notes the lines of the first `len` bytes, up to the first that is refused.
     fn split(&mut self, len: usize) {
-        let text = &self.buffer[..len];
-        let fault = if self.exact { None } else { clean::first_fault(text, self.source.was_utf16) };
+        let (text, exact) = (&self.buffer[..len], self.exact);
+        let fault = if exact { None } else { clean::first_fault(text, self.source.was_utf16) };
         let fault_at = fault.map_or(usize::MAX, |(at, _)| at);
+        let end_bytes = if exact { *b"\n\n" } else { *b"\n\r" };
+        let ends = scan::offsets(text, end_bytes, &mut self.line_ends);
+        let unended = text.last().filter(|last| !end_bytes.contains(last)).map(|_| len);
         let (mut start, mut passed) = (0, 0);
-        self.lines.clear();
-        let mut end_line = |end: usize| {
+        let mut lines = std::mem::take(&mut self.lines);
+        lines.clear();
+        for end in ends.iter().map(|&end| end as usize).chain(unended) {
             if end < start {
                 // The LF of a CRLF.
-                return Ok(());
+                continue;
             }
-            if end - start > MAX_LINE {
-                return Err(TOO_LONG);
+            if fault_at < end || end - start > MAX_LINE {
+                // Length first, because a long line may be cut in the middle of a character.
+                let fault = fault.filter(|_| end - start <= MAX_LINE);
+                self.fault = Some(fault.map_or(TOO_LONG, |(_, cause)| cause));
+                break;
             }
-            if let Some((_, fault)) = fault.filter(|_| fault_at < end) {
-                return Err(fault);
-            }
-            let key = if self.exact { start..end } else { clean::key(text, start..end) };
-            if self.exact || !key.is_empty() {
+            let key = if exact { start..end } else { clean::key(text, start..end) };
+            if exact || !key.is_empty() {
                 let narrow = |range: Range<usize>| range.start as u32..range.end as u32;
-                self.lines.push(Line { whole: narrow(start..end), key: narrow(key) });
+                lines.push(Line { whole: narrow(start..end), key: narrow(key) });
             }
             passed += 1;
             start = end + 1 + usize::from(text[end..].starts_with(b"\r\n"));
-            Ok(())
-        };
-        let has_cr = !self.exact && memchr(b'\r', text).is_some();
-        let mut outcome = match has_cr {
-            true => memchr2_iter(b'\n', b'\r', text).try_for_each(&mut end_line),
-            false => memchr_iter(b'\n', text).try_for_each(&mut end_line),
-        };
-        if text.last().is_some_and(|&last| last != b'\n' && !(has_cr && last == b'\r')) {
-            outcome = outcome.and_then(|()| end_line(len));
         }
-        self.fault = outcome.err();
+        self.lines = lines;
         self.lines_passed += passed;
     }
 }

@@ -6,6 +6,7 @@
 mod clean;
 mod decode;
 mod lines;
+mod scan;
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
