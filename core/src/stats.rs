@@ -16,13 +16,13 @@ pub struct Stats {
     pub fill_ratio: f64,
     /// The chance that a key that was never added is found now.
     pub current_error_rate: f64,
-    /// Whether the filter holds more keys than it was sized for, by more than the estimate's
-    /// own scatter, or has every bit set.
+    /// Whether the filter holds more keys than it was sized for, by more than chance can
+    /// explain, or has every bit set.
     pub over_capacity: bool,
 }
 
-/// Standard errors by which the estimate must pass the capacity, so that a filter that is
-/// exactly full does not raise an alarm.
+/// Standard deviations by which the set bits must pass those expected at capacity, so that a
+/// filter that is exactly full does not raise an alarm.
 const ALARM_MARGIN: f64 = 5.0;
 
 impl Stats {
@@ -36,24 +36,31 @@ impl Stats {
         }
 
         let bits = params.bits() as f64;
-        let bits_a_key = LANES as f64 * f64::from(shape.rounds);
         let full = ones == params.bits();
         let fill_ratio = ones as f64 / bits;
         let finite_fill = if full { 1.0 - 0.5 / bits } else { fill_ratio };
-        let log_clear = libm::log1p(-finite_fill);
-        let count = log_clear / libm::log1p(-(LANES as f64) / bits) / f64::from(shape.rounds);
-        let estimated_count = (count + 0.5) as u64;
-        let variance =
-            bits * (finite_fill / (1.0 - finite_fill) + log_clear) / (bits_a_key * bits_a_key);
-        let excess = estimated_count.saturating_sub(params.capacity()) as f64;
+        // Each key adds this to the logarithm of the share of bits that are clear.
+        let log_clear_a_key = libm::log1p(-(LANES as f64) / bits) * f64::from(shape.rounds);
+        let estimated_count = (libm::log1p(-finite_fill) / log_clear_a_key + 0.5) as u64;
+        let log_clear_at_capacity = log_clear_a_key * params.capacity() as f64;
         Self {
             estimated_count,
             fill_ratio,
             current_error_rate: rate_sum / f64::from(shape.shards),
             over_capacity: full
-                || excess * excess > ALARM_MARGIN * ALARM_MARGIN * variance.max(0.0),
+                || (estimated_count > params.capacity()
+                    && is_beyond_chance(ones as f64, bits, log_clear_at_capacity)),
         }
     }
+}
+
+/// Whether `ones` is too far from what a filter has at its capacity. The scatter is taken there
+/// too, because the estimate's own grows without bound as the last bits fill.
+fn is_beyond_chance(ones: f64, bits: f64, log_clear: f64) -> bool {
+    let clear = libm::exp(log_clear);
+    let excess = ones - bits * (1.0 - clear);
+    let variance = bits * clear * (1.0 - clear * (1.0 - log_clear));
+    excess * excess > ALARM_MARGIN * ALARM_MARGIN * variance
 }
 
 /// Counts a shard's set bits, and the chance that one round of an absent key finds its own set.
