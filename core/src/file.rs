@@ -111,10 +111,17 @@ fn replace(path: &Path, write: impl FnOnce(&File) -> io::Result<()>) -> io::Resu
     };
     let path = std::path::absolute(follow_links(path))?;
     let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
-    // `make_in` leaves the mode to the umask, where a plain temporary file would be private.
+    let mut options = File::options();
+    options.write(true).create_new(true);
+    // A new file's mode is the umask's. A replacement starts private, since whoever opens it
+    // before it has the old file's mode could read all that is written later.
+    #[cfg(unix)]
+    if old.is_some() {
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    }
     let temporary = tempfile::Builder::new()
         .prefix(".bloomwire-")
-        .make_in(folder, |name| File::create_new(name))?;
+        .make_in(folder, |name| options.open(name))?;
     let file = temporary.as_file();
     if let Some(old) = old {
         #[cfg(unix)]
