@@ -75,6 +75,24 @@ rust_for() {
   fi
 }
 
+# python_env NAME REQUIREMENT...: puts the virtual environment .tools/NAME first on PATH.
+# It is made again when the requirements change.
+python_env() {
+  local prefix=$TOOLS/$1
+  shift
+  if [ ! -e "$prefix/.complete" ] || [ "$(cat "$prefix/.complete")" != "$*" ]; then
+    need python
+    echo "Installing $* from PyPI" >&2
+    python3 -m venv --clear "$prefix"
+    "$prefix/bin/pip" install --quiet --disable-pip-version-check "$@" >&2
+    echo "$*" >"$prefix/.complete"
+  fi
+  export VIRTUAL_ENV=$prefix PATH=$prefix/bin:$PATH
+}
+
+# Debian ships Python without the part that makes virtual environments.
+need_python() { python3 -c 'import ensurepip' 2>/dev/null || debian python3 python3-venv; }
+
 need_rust() {
   if have cargo; then return; fi
   conda_env rust rust
