@@ -62,9 +62,11 @@ macro_rules! keys {
 
 keys!([] str, [] String => |text| KeyRef::Bytes(text.as_bytes()));
 keys!([] [u8], [] Vec<u8>, [const N: usize] [u8; N] => |bytes| KeyRef::Bytes(bytes));
+keys!([] u64 => |number| KeyRef::Unsigned(*number));
 // Not `u8`: `update(b"abc")` would then compile, and add three numbers in place of one key.
-keys!([] u16, [] u32, [] u64, [] usize => |number| KeyRef::Unsigned(*number as u64));
-keys!([] i8, [] i16, [] i32, [] i64, [] isize => |number| KeyRef::Signed(*number as i64));
+keys!([] u16, [] u32, [] usize => |number| KeyRef::Unsigned(*number as u64));
+keys!([] i64 => |number| KeyRef::Signed(*number));
+keys!([] i8, [] i16, [] i32, [] isize => |number| KeyRef::Signed(*number as i64));
 keys!(
     [K: Key + ?Sized] &K,
     [K: Key + ?Sized] Box<K>,
