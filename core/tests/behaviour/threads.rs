@@ -11,6 +11,11 @@ use crate::{count_true, finds_all};
 const KEYS: u64 = 300;
 const RACES: u64 = 150;
 
+/// Blocks and rounds at which writers often meet in one block.
+const CROWDED: [(u64, u32); 3] = [(4, 1), (16, 3), (300, 4)];
+/// Blocks and rounds at which none of the keys is a false positive, under one lock or several.
+const SPARSE: [(u64, u32); 3] = [(100, 1), (300, 1), (300, 4)];
+
 /// Adds the keys, and gives those that it was told are new.
 type Writer = fn(&SharedFilter, Range<u64>) -> Vec<u64>;
 
@@ -34,11 +39,15 @@ const UNION: Writer = |filter, keys| {
     Vec::new()
 };
 
-/// Races the two writers many times, on every kernel and on shapes with one lock or several.
+/// Races the two writers many times, on every kernel and each of `shapes`.
 /// `judge` gets the keys that were called new, in order, and the filter.
-fn race(writers: [(Writer, Range<u64>); 2], judge: impl Fn(&[u64], &SharedFilter)) {
+fn race(
+    shapes: [(u64, u32); 3],
+    writers: [(Writer, Range<u64>); 2],
+    judge: impl Fn(&[u64], &SharedFilter),
+) {
     for kernel in Kernel::available() {
-        for (blocks, rounds) in [(100, 1), (300, 1), (300, 4)] {
+        for (blocks, rounds) in shapes {
             let shape = Shape { blocks, rounds, shards: 1, seed: 0 };
             let params = Params::from_parts(shape, KEYS, 0.001).unwrap();
             let empty = |_| BloomFilter::with_params(params).unwrap().with_kernel(kernel);
@@ -72,7 +81,7 @@ fn race(writers: [(Writer, Range<u64>); 2], judge: impl Fn(&[u64], &SharedFilter
 #[test]
 fn no_bit_is_lost() {
     for writers in [[ADD, ADD], [ADD, ADD_MANY], [ADD, UPDATE], [ADD, UNION], [UPDATE, UNION]] {
-        race([(writers[0], 0..KEYS / 2), (writers[1], KEYS / 2..KEYS)], |_, filter| {
+        race(CROWDED, [(writers[0], 0..KEYS / 2), (writers[1], KEYS / 2..KEYS)], |_, filter| {
             assert!(*filter == crate::filled(*filter.params()), "{:?}", filter.kernel());
         });
     }
@@ -80,9 +89,8 @@ fn no_bit_is_lost() {
 
 #[test]
 fn exactly_one_adder_is_told_new() {
-    // These filters are so sparse that none of the keys is a false positive.
     for writers in [[ADD, ADD], [ADD, ADD_MANY], [ADD_MANY, ADD_MANY]] {
-        race(writers.map(|writer| (writer, 0..KEYS)), |new, filter| {
+        race(SPARSE, writers.map(|writer| (writer, 0..KEYS)), |new, filter| {
             assert!(new.iter().copied().eq(0..KEYS), "{:?}: {new:?}", filter.kernel());
         });
     }
@@ -91,7 +99,7 @@ fn exactly_one_adder_is_told_new() {
 #[test]
 fn an_adder_is_told_new_of_its_own_keys_beside_writers_that_give_no_answers() {
     for rival in [UPDATE, UNION] {
-        race([(ADD, 0..KEYS), (rival, KEYS / 2..KEYS)], |new, filter| {
+        race(SPARSE, [(ADD, 0..KEYS), (rival, KEYS / 2..KEYS)], |new, filter| {
             assert!(new.iter().copied().take(KEYS as usize / 2).eq(0..KEYS / 2));
             assert!(finds_all(filter, 0..KEYS));
         });
