@@ -1,9 +1,7 @@
-//! Batches. Keys go in chunks: all of a chunk's blocks are requested from memory while its keys
-//! are hashed, and probed afterwards, so the cache misses overlap with each other and the hashing.
+//! Batches. Keys go in chunks: a chunk's blocks are requested from memory while its keys are
+//! hashed, and probed afterwards, so the cache misses overlap with each other and the hashing.
 
 use alloc::vec::Vec;
-
-use arrayvec::ArrayVec;
 
 use crate::Key;
 use crate::hash::hash_chunk;
@@ -11,46 +9,46 @@ use crate::kernel::{Job, Lanes};
 use crate::table::{Table, Turns, View};
 
 /// Keys in a chunk. Their blocks and their text fit in the first-level cache together.
-pub(crate) const CHUNK: usize = 256;
+const CHUNK: usize = 256;
 
-#[inline(always)]
-pub(crate) fn for_each_chunk<K>(mut keys: impl Iterator<Item = K>, mut each: impl FnMut(&[K])) {
-    let mut chunk = ArrayVec::<K, CHUNK>::new();
+/// Keys taken from an iterator at a time, so that hashing can look ahead.
+pub(crate) const SLICE: usize = 8 * CHUNK;
+
+pub(crate) fn for_each_slice<K>(mut keys: impl Iterator<Item = K>, mut each: impl FnMut(&[K])) {
+    let mut slice = Vec::new();
     loop {
-        chunk.extend(keys.by_ref().take(CHUNK));
-        if !chunk.is_empty() {
-            each(&chunk);
-        }
-        if !chunk.is_full() {
+        slice.extend(keys.by_ref().take(SLICE));
+        each(&slice);
+        if slice.len() < SLICE {
             return;
         }
-        chunk.clear();
+        slice.clear();
     }
 }
 
 impl Table {
-    /// Answers at most [`CHUNK`] keys.
-    pub fn contains_chunk(&self, keys: &[impl Key], answers: &mut [bool]) {
-        self.kernel.run(Lookups { table: self, keys, answers });
+    /// Fills as many of `answers` as there are keys.
+    pub fn contains_slice(&self, keys: &[impl Key], answers: &mut [bool]) {
+        self.kernel.run(Batch { table: self, keys, step: Look(answers) });
     }
 
-    /// Adds at most [`CHUNK`] keys in order, and notes in `answers` which were new.
-    pub fn add_chunk(&self, turns: &impl Turns, keys: &[impl Key], answers: Option<&mut [bool]>) {
-        self.kernel.run(Adds { table: self, turns, keys, answers });
+    /// Adds the keys in order. Unless `answers` is empty, notes there which were new.
+    pub fn add_slice(&self, turns: impl Turns, keys: &[impl Key], answers: &mut [bool]) {
+        self.kernel.run(Batch { table: self, keys, step: Add(turns, answers) });
     }
 
     pub fn contains_each(&self, keys: impl Iterator<Item: Key>, answers: &mut Vec<bool>) {
-        answer_each(keys, answers, |keys, answers| self.contains_chunk(keys, answers));
+        answer_each(keys, answers, |keys, answers| self.contains_slice(keys, answers));
     }
 
-    pub fn add_each(&self, turns: &impl Turns, keys: impl Iterator<Item: Key>) -> Vec<bool> {
+    pub fn add_each(&self, turns: impl Turns, keys: impl Iterator<Item: Key>) -> Vec<bool> {
         let mut answers = Vec::new();
-        answer_each(keys, &mut answers, |keys, new| self.add_chunk(turns, keys, Some(new)));
+        answer_each(keys, &mut answers, |keys, answers| self.add_slice(turns, keys, answers));
         answers
     }
 
-    pub fn add_all(&self, turns: &impl Turns, keys: impl Iterator<Item: Key>) {
-        for_each_chunk(keys, |keys| self.add_chunk(turns, keys, None));
+    pub fn add_all(&self, turns: impl Turns, keys: impl Iterator<Item: Key>) {
+        for_each_slice(keys, |keys| self.add_slice(turns, keys, &mut []));
     }
 }
 
@@ -60,98 +58,73 @@ fn answer_each<K>(
     answer: impl Fn(&[K], &mut [bool]),
 ) {
     answers.reserve(keys.size_hint().0);
-    for_each_chunk(keys, |keys| {
+    for_each_slice(keys, |keys| {
         let start = answers.len();
         answers.resize(start + keys.len(), false);
         answer(keys, &mut answers[start..]);
     });
 }
 
-struct Lookups<'a, K> {
+struct Batch<'a, K, S> {
     table: &'a Table,
     keys: &'a [K],
-    answers: &'a mut [bool],
+    step: S,
 }
 
-impl<K: Key> Job for Lookups<'_, K> {
+impl<K: Key, S: Step> Job for Batch<'_, K, S> {
     type Output = ();
 
     #[inline(always)]
-    fn run(self, lanes: impl Lanes) {
-        let mut hashes = [0; CHUNK];
+    fn run(mut self, lanes: impl Lanes) {
         let view = self.table.view();
-        let hashes = hash_and_prefetch(lanes, view, self.keys, &mut hashes);
-        let pairs = self.answers.iter_mut().zip(hashes);
-        match view.as_simple() {
-            Some(view) => {
-                for (answer, &hash) in pairs {
-                    *answer = view.contains(lanes, hash)
-                }
-            }
-            None => {
-                for (answer, &hash) in pairs {
-                    *answer = view.contains(lanes, hash)
-                }
-            }
-        }
-    }
-}
-
-struct Adds<'a, T, K> {
-    table: &'a Table,
-    turns: &'a T,
-    keys: &'a [K],
-    answers: Option<&'a mut [bool]>,
-}
-
-impl<T: Turns, K: Key> Job for Adds<'_, T, K> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run(self, lanes: impl Lanes) {
         let mut hashes = [0; CHUNK];
-        let view = self.table.view();
-        let hashes = hash_and_prefetch(lanes, view, self.keys, &mut hashes);
-        let _turn = self.turns.exclude_writers();
-        match (view.as_simple(), self.answers) {
-            (Some(view), None) => {
-                for &hash in hashes {
-                    view.add(lanes, hash);
-                }
-            }
-            (None, None) => {
-                for &hash in hashes {
-                    view.add(lanes, hash);
-                }
-            }
-            (_, Some(answers)) => {
-                for (answer, &hash) in answers.iter_mut().zip(hashes) {
-                    *answer = view.add(lanes, hash)
-                }
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn hash_and_prefetch<'a>(
-    lanes: impl Lanes,
-    view: View<'_>,
-    keys: &[impl Key],
-    hashes: &'a mut [u64; CHUNK],
-) -> &'a [u64] {
-    hash_chunk(
-        lanes,
-        keys,
-        view.shape().seed,
-        #[inline(always)]
-        |index, hash| {
-            hashes[index % CHUNK] = hash;
+        for start in (0..self.keys.len()).step_by(CHUNK) {
+            let keys = &self.keys[start..];
+            let hashes = &mut hashes[..keys.len().min(CHUNK)];
             match view.as_simple() {
-                Some(view) => view.prefetch(hash),
-                None => view.prefetch(hash),
+                Some(view) => {
+                    hash_chunk(lanes, keys, view.shape().seed, hashes, |hash| view.prefetch(hash));
+                    self.step.probe(lanes, view, start, hashes);
+                }
+                None => {
+                    hash_chunk(lanes, keys, view.shape().seed, hashes, |hash| view.prefetch(hash));
+                    self.step.probe(lanes, view, start, hashes);
+                }
             }
-        },
-    );
-    &hashes[..keys.len()]
+        }
+    }
+}
+
+/// What a batch does with the hashes of the chunk at `start`.
+trait Step {
+    fn probe(&mut self, lanes: impl Lanes, view: View<'_>, start: usize, hashes: &[u64]);
+}
+
+struct Look<'a>(&'a mut [bool]);
+
+impl Step for Look<'_> {
+    #[inline(always)]
+    fn probe(&mut self, lanes: impl Lanes, view: View<'_>, start: usize, hashes: &[u64]) {
+        for (answer, &hash) in self.0[start..].iter_mut().zip(hashes) {
+            *answer = view.contains(lanes, hash);
+        }
+    }
+}
+
+struct Add<'a, T>(T, &'a mut [bool]);
+
+impl<T: Turns> Step for Add<'_, T> {
+    #[inline(always)]
+    fn probe(&mut self, lanes: impl Lanes, view: View<'_>, start: usize, hashes: &[u64]) {
+        let _turn = self.0.exclude_writers();
+        if self.1.is_empty() {
+            for &hash in hashes {
+                view.add(lanes, hash);
+            }
+        } else {
+            for (answer, &hash) in self.1[start..].iter_mut().zip(hashes) {
+                *answer = view.add(lanes, hash);
+            }
+        }
+    }
 }

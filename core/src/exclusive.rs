@@ -8,13 +8,13 @@ use crate::table::{Table, Turns};
 use crate::{BloomFilter, Error, Key, Params, Result};
 
 /// Marks a [`BloomFilter`] that has one owner, whose `&mut` borrow stands in for locks.
-#[derive(Debug)]
+#[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub struct Exclusive;
 
 impl Turns for Exclusive {
     #[inline(always)]
-    fn exclude_writers(&self) -> impl Sized {}
+    fn exclude_writers(self) -> impl Sized {}
 }
 
 impl BloomFilter {
@@ -60,12 +60,12 @@ impl BloomFilter {
     /// Adds `key`, and says whether it is new. A false positive makes a new key look seen.
     #[inline]
     pub fn add(&mut self, key: impl Key) -> bool {
-        self.table.add(self.hash(key))
+        self.table.add(self.access, self.hash(key))
     }
 
     /// Adds each key in order, and says which were new.
     pub fn add_many(&mut self, keys: impl IntoIterator<Item: Key>) -> Vec<bool> {
-        self.table.add_each(&self.access, keys.into_iter())
+        self.table.add_each(self.access, keys.into_iter())
     }
 
     /// Adds all the keys, in the fastest way.
@@ -84,12 +84,12 @@ impl BloomFilter {
 
     /// Adds all the keys of `other`, which must have the same shape.
     pub fn union_with<Other>(&mut self, other: &BloomFilter<Other>) -> Result<()> {
-        self.table.combine(&other.table, &self.access, |ours, theirs| ours | theirs)
+        self.table.combine(&other.table, self.access, |ours, theirs| ours | theirs)
     }
 
     /// Keeps only what `other`, which must have the same shape, finds too.
     pub fn intersect_with<Other>(&mut self, other: &BloomFilter<Other>) -> Result<()> {
-        self.table.combine(&other.table, &self.access, |ours, theirs| ours & theirs)
+        self.table.combine(&other.table, self.access, |ours, theirs| ours & theirs)
     }
 
     /// Forgets every key.
@@ -113,7 +113,7 @@ impl BloomFilter {
 
 impl<K: Key> Extend<K> for BloomFilter {
     fn extend<Keys: IntoIterator<Item = K>>(&mut self, keys: Keys) {
-        self.table.add_all(&self.access, keys.into_iter());
+        self.table.add_all(self.access, keys.into_iter());
     }
 }
 

@@ -105,7 +105,11 @@ impl<Access> BloomFilter<Access> {
 
     #[inline(always)]
     pub(crate) fn hash(&self, key: impl Key) -> u64 {
-        hash_key(key, self.params().shape().seed)
+        match self.params().shape().seed {
+            // As a constant, the usual seed folds into the hash's own constants.
+            0 => hash_key(key, 0),
+            seed => hash_key(key, seed),
+        }
     }
 
     fn combined<Other>(

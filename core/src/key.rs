@@ -28,12 +28,29 @@ pub enum KeyRef<'a> {
 pub trait Key {
     /// The key's value.
     fn as_key(&self) -> KeyRef<'_>;
+
+    /// Starts to fetch whatever `as_key` will read, other than `self`.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn prefetch(&self) {}
 }
 
 impl Key for KeyRef<'_> {
     #[inline(always)]
     fn as_key(&self) -> KeyRef<'_> {
         *self
+    }
+}
+
+impl<K: Key + ?Sized> Key for &K {
+    #[inline(always)]
+    fn as_key(&self) -> KeyRef<'_> {
+        (**self).as_key()
+    }
+
+    #[inline(always)]
+    fn prefetch(&self) {
+        crate::kernel::prefetch(core::ptr::from_ref(*self).cast::<u8>());
     }
 }
 
@@ -68,7 +85,6 @@ keys!([] u16, [] u32, [] usize => |number| KeyRef::Unsigned(*number as u64));
 keys!([] i64 => |number| KeyRef::Signed(*number));
 keys!([] i8, [] i16, [] i32, [] isize => |number| KeyRef::Signed(*number as i64));
 keys!(
-    [K: Key + ?Sized] &K,
     [K: Key + ?Sized] Box<K>,
     [K: Key + ?Sized] Rc<K>,
     [K: Key + ?Sized] Arc<K>,

@@ -6,11 +6,10 @@
 //! code, so waiting is a spin.
 
 use alloc::boxed::Box;
-use core::iter;
 use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
 
-use crate::table::Turns;
+use crate::table::{Turns, View};
 
 /// What a held lock contains. It changes in the child of a fork, where the threads that held
 /// locks are gone, and so frees them all. A write that was cut short only leaves bits set.
@@ -56,11 +55,11 @@ impl Lock {
     }
 }
 
-impl Turns for Lock {
+impl Turns for &Lock {
     #[inline]
-    fn exclude_writers(&self) -> impl Sized {
+    fn exclude_writers(self) -> impl Sized {
         self.acquire();
-        OnDrop(|| self.release())
+        OnDrop(move || self.release())
     }
 }
 
@@ -78,41 +77,47 @@ impl BlockLocks {
         Self { gate: Box::default(), stripes: (0..stripes).map(|_| Lock::default()).collect() }
     }
 
-    /// Keeps other writers off `blocks` until the result is dropped.
-    #[inline]
-    pub fn hold(&self, blocks: impl Iterator<Item = u64>) -> impl Sized {
-        let last = self.stripes.len() as u64 - 1;
-        let set = blocks.fold(0, |set, block| set | 1 << (block & last));
-        let release = move || self.members(set).for_each(Lock::release);
+    /// Visits the stripes of a set that is not empty in ascending order, which rules out deadlock.
+    #[inline(always)]
+    fn for_each_stripe(&self, mut set: u64, visit: fn(&Lock)) {
         loop {
-            self.members(set).for_each(Lock::acquire);
-            // We lock stripes and then read the gate, and a batch does the reverse. All of it
-            // is sequentially consistent, so at least one side sees the other.
-            if !self.gate.is_held() {
-                return OnDrop(release);
+            visit(&self.stripes[set.trailing_zeros() as usize]);
+            set &= set - 1;
+            if set == 0 {
+                return;
             }
-            release();
-            self.gate.wait();
         }
     }
 
-    /// In ascending order, which rules out deadlock.
-    #[inline]
-    fn members(&self, mut set: u64) -> impl Iterator<Item = &Lock> {
-        iter::from_fn(move || {
-            let stripe = self.stripes.get(set.trailing_zeros() as usize)?;
-            set &= set - 1;
-            Some(stripe)
-        })
+    #[cold]
+    fn yield_to_batch(&self, set: u64) {
+        self.for_each_stripe(set, Lock::release);
+        self.gate.wait();
+        self.for_each_stripe(set, Lock::acquire);
     }
 }
 
-impl Turns for BlockLocks {
+impl Turns for &BlockLocks {
     #[inline]
-    fn exclude_writers(&self) -> impl Sized {
+    fn exclude_writers(self) -> impl Sized {
         let turn = self.gate.exclude_writers();
         self.stripes.iter().filter(|stripe| stripe.is_held()).for_each(Lock::wait);
         turn
+    }
+
+    #[inline(always)]
+    fn exclude_writers_of(self, view: View<'_>, hash: u64) -> impl Sized {
+        // Requested first, so that the cache miss does not wait for the lock.
+        view.prefetch(hash);
+        let last = self.stripes.len() as u64 - 1;
+        let set = view.shape().probes(hash).fold(0, |set, probe| set | 1 << (probe.block & last));
+        self.for_each_stripe(set, Lock::acquire);
+        // We lock stripes and then read the gate, and a batch does the reverse. All of it is
+        // sequentially consistent, so at least one side sees the other.
+        while self.gate.is_held() {
+            self.yield_to_batch(set);
+        }
+        OnDrop(move || self.for_each_stripe(set, Lock::release))
     }
 }
 

@@ -8,12 +8,11 @@ use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{sync::Mutex, thread};
 
 use crate::Key;
-use crate::batch::CHUNK;
+use crate::batch::SLICE;
 use crate::table::{Table, Turns};
 
 /// Below this, starting a thread costs about what it saves.
 const MIN_KEYS_A_THREAD: usize = 1 << 16;
-const SLICE: usize = 16 * CHUNK;
 
 static LIMIT: AtomicUsize = AtomicUsize::new(0);
 
@@ -32,16 +31,13 @@ pub fn max_threads() -> usize {
 }
 
 /// Adds the keys that `keys` promises, if they are many, and gives back the rest.
-pub(crate) fn add_known<Keys>(table: &Table, turns: &impl Turns, keys: Keys) -> Keys
+pub(crate) fn add_known<Keys>(table: &Table, turns: impl Turns, keys: Keys) -> Keys
 where
     Keys: Iterator<Item: Key> + Send,
 {
     let Some((count, threads)) = worth_spreading(&keys) else { return keys };
     let slices = (0..count).step_by(SLICE).map(|start| (SLICE.min(count - start), ()));
-    let add = |keys: &[Keys::Item], ()| {
-        keys.chunks(CHUNK).for_each(|keys| table.add_chunk(turns, keys, None));
-    };
-    spread(threads, keys, slices, add).0
+    spread(threads, keys, slices, |keys, ()| table.add_slice(turns, keys, &mut [])).0
 }
 
 /// Answers the keys that `keys` promises, if they are many, and gives back the rest.
@@ -52,11 +48,8 @@ where
     let Some((count, threads)) = worth_spreading(&keys) else { return keys };
     *answers = alloc::vec![false; count];
     let slices = answers.chunks_mut(SLICE).map(|answers| (answers.len(), answers));
-    let (rest, answered) = spread(threads, keys, slices, |keys, answers| {
-        for (keys, answers) in keys.chunks(CHUNK).zip(answers.chunks_mut(CHUNK)) {
-            table.contains_chunk(keys, answers);
-        }
-    });
+    let (rest, answered) =
+        spread(threads, keys, slices, |keys, answers| table.contains_slice(keys, answers));
     answers.truncate(answered);
     rest
 }

@@ -40,7 +40,7 @@ impl SharedFilter {
     /// Adds `key`, and says whether it is new.
     #[inline]
     pub fn add(&self, key: impl Key) -> Result<bool> {
-        self.add_hash(self.hash(key))
+        Ok(self.table.add(self.locks()?, self.hash(key)))
     }
 
     /// Adds each key in order, and says which were new.
@@ -76,13 +76,6 @@ impl SharedFilter {
     /// Whether this is a mapping of a file, which cannot be changed.
     pub fn is_read_only(&self) -> bool {
         self.access.locks.is_none()
-    }
-
-    #[inline]
-    fn add_hash(&self, hash: u64) -> Result<bool> {
-        let blocks = self.params().shape().probes(hash).map(|probe| probe.block);
-        let _turn = self.locks()?.hold(blocks);
-        Ok(self.table.add(hash))
     }
 
     #[inline]

@@ -11,9 +11,15 @@ use crate::{Error, Kernel, Params, Result, Shape};
 const BLOCKS_A_TURN: usize = 1024;
 
 /// How writers take turns, so that no bit is lost and only one is told that a key is new.
-pub(crate) trait Turns: Sync {
+pub(crate) trait Turns: Copy + Sync {
     /// Keeps all other writers out until the result is dropped.
-    fn exclude_writers(&self) -> impl Sized;
+    fn exclude_writers(self) -> impl Sized;
+
+    /// Keeps other writers off at least the blocks of this hash until the result is dropped.
+    #[inline(always)]
+    fn exclude_writers_of(self, _: View<'_>, _: u64) -> impl Sized {
+        self.exclude_writers()
+    }
 }
 
 pub(crate) struct Table {
@@ -54,13 +60,12 @@ impl Table {
 
     #[inline(always)]
     pub fn contains(&self, hash: u64) -> bool {
-        self.kernel.run(One::<false>(self, hash))
+        self.kernel.run(LookOne(self, hash))
     }
 
-    /// The caller must hold the turn for the key's blocks.
     #[inline(always)]
-    pub fn add(&self, hash: u64) -> bool {
-        self.kernel.run(One::<true>(self, hash))
+    pub fn add(&self, turns: impl Turns, hash: u64) -> bool {
+        self.kernel.run(AddOne(self, turns, hash))
     }
 
     /// Fills `out`, a whole number of blocks, from the block at `start`.
@@ -85,7 +90,7 @@ impl Table {
     pub fn combine(
         &self,
         other: &Self,
-        turns: &impl Turns,
+        turns: impl Turns,
         merge: impl Fn(u64, u64) -> u64,
     ) -> Result<()> {
         struct Combine<'a, F>(&'a [Block], &'a [Block], &'a F);
@@ -135,19 +140,32 @@ impl Table {
     }
 }
 
-struct One<'a, const ADD: bool>(&'a Table, u64);
+struct LookOne<'a>(&'a Table, u64);
 
-impl<const ADD: bool> Job for One<'_, ADD> {
+impl Job for LookOne<'_> {
     type Output = bool;
 
     #[inline(always)]
     fn run(self, lanes: impl Lanes) -> bool {
         let Self(table, hash) = self;
-        let answer =
-            |view: View<'_>| if ADD { view.add(lanes, hash) } else { view.contains(lanes, hash) };
         match table.view().as_simple() {
-            Some(simple) => answer(simple),
-            None => answer(table.view()),
+            Some(view) => view.contains(lanes, hash),
+            None => table.view().contains(lanes, hash),
+        }
+    }
+}
+
+struct AddOne<'a, T>(&'a Table, T, u64);
+
+impl<T: Turns> Job for AddOne<'_, T> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn run(self, lanes: impl Lanes) -> bool {
+        let Self(table, turns, hash) = self;
+        match table.view().as_simple() {
+            Some(view) => view.add_in_turn(lanes, turns, hash),
+            None => table.view().add_in_turn(lanes, turns, hash),
         }
     }
 }
@@ -165,11 +183,11 @@ impl<'a> View<'a> {
         self.shape
     }
 
-    /// This view, if it has one round and one shard as most do, with both as constants that the
-    /// compiler can fold away.
+    /// This view, if it has one round, one shard and seed 0 as most do, with those as constants
+    /// that the compiler can fold away.
     #[inline(always)]
     pub fn as_simple(self) -> Option<Self> {
-        let shape = Shape { rounds: 1, shards: 1, ..self.shape };
+        let shape = Shape { rounds: 1, shards: 1, seed: 0, ..self.shape };
         (self.shape == shape).then_some(Self { shape, ..self })
     }
 
@@ -195,6 +213,13 @@ impl<'a> View<'a> {
         present
     }
 
+    #[inline(always)]
+    fn add_in_turn(self, lanes: impl Lanes, turns: impl Turns, hash: u64) -> bool {
+        let _turn = turns.exclude_writers_of(self, hash);
+        self.add(lanes, hash)
+    }
+
+    /// The caller must hold the turn for the key's blocks.
     #[inline(always)]
     pub fn add(self, lanes: impl Lanes, hash: u64) -> bool {
         let mut new = false;

@@ -33,20 +33,37 @@ pub(super) fn hash_signed(number: i64, seed: u64) -> u64 {
 #[inline(always)]
 pub(super) fn hash_unsigned(number: u64, seed: u64) -> u64 {
     match number {
-        1000..EIGHT_DIGITS => hash_up_to_8(digits(number), seed),
+        1000..EIGHT_DIGITS => hash_up_to_8(number, seed),
+        EIGHT_DIGITS..SIXTEEN_DIGITS => hash_up_to_16::<false>(number, seed),
+        SIXTEEN_DIGITS.. => hash_up_to_20::<false>(number, seed),
+        _ => hash_formatted(number as i64, seed),
+    }
+}
+
+/// Hashes all of `numbers` by the formula for the largest, in a loop with no branches for the
+/// compiler to vectorise. Gives the least number for which that formula is right.
+#[inline(always)]
+pub(super) fn hash_like_largest(numbers: &[u64], seed: u64, hashes: &mut [u64]) -> u64 {
+    let pairs = hashes.iter_mut().zip(numbers);
+    match numbers.iter().fold(0, |largest, &number| number.max(largest)) {
+        ..EIGHT_DIGITS => {
+            for (hash, &number) in pairs {
+                *hash = hash_up_to_8(number, seed);
+            }
+            1000
+        }
         EIGHT_DIGITS..SIXTEEN_DIGITS => {
-            hash_up_to_16(digits(number / EIGHT_DIGITS), digits(number % EIGHT_DIGITS), seed)
+            for (hash, &number) in pairs {
+                *hash = hash_up_to_16::<true>(number, seed);
+            }
+            EIGHT_DIGITS
         }
         SIXTEEN_DIGITS.. => {
-            let (high, rest) = (number / SIXTEEN_DIGITS, number % SIXTEEN_DIGITS);
-            hash_up_to_20(
-                digits(high),
-                digits(rest / EIGHT_DIGITS),
-                digits(rest % EIGHT_DIGITS),
-                seed,
-            )
+            for (hash, &number) in pairs {
+                *hash = hash_up_to_20::<true>(number, seed);
+            }
+            SIXTEEN_DIGITS
         }
-        _ => hash_formatted(number as i64, seed),
     }
 }
 
@@ -81,8 +98,9 @@ fn text_across(first: u64, second: u64, padding: u32) -> u64 {
 }
 
 #[inline(always)]
-fn hash_up_to_8(digits: u64, seed: u64) -> u64 {
+fn hash_up_to_8(number: u64, seed: u64) -> u64 {
     const MULTIPLIER: u64 = 0x9FB2_1C65_1E98_DF25;
+    let digits = digits(number);
     let padding = padding(digits);
     let length = u64::from(8 - padding / 8);
     let ends = (digits >> padding) << 32 | digits >> 32 | ASCII_ZEROS;
@@ -94,21 +112,26 @@ fn hash_up_to_8(digits: u64, seed: u64) -> u64 {
 }
 
 #[inline(always)]
-fn hash_up_to_16(high: u64, low: u64, seed: u64) -> u64 {
+fn hash_up_to_16<const VECTOR: bool>(number: u64, seed: u64) -> u64 {
+    let (high, low) = split::<VECTOR>(number);
+    let (high, low) = (digits(high), digits(low));
     let padding = padding(high);
     let length = u64::from(16 - padding / 8);
     let first = text_across(high, low, padding) ^ (SECRET[3] ^ SECRET[4]).wrapping_add(seed);
     let last = (low | ASCII_ZEROS) ^ (SECRET[5] ^ SECRET[6]).wrapping_sub(seed);
-    avalanche([length, first.swap_bytes(), last, fold(first, last)])
+    avalanche([length, first.swap_bytes(), last, fold::<VECTOR>(first, last)])
 }
 
 #[inline(always)]
-fn hash_up_to_20(high: u64, middle: u64, low: u64, seed: u64) -> u64 {
+fn hash_up_to_20<const VECTOR: bool>(number: u64, seed: u64) -> u64 {
+    let (rest, low) = split::<VECTOR>(number);
+    let (high, middle) = split::<VECTOR>(rest);
+    let (high, middle, low) = (digits(high), digits(middle), digits(low));
     let padding = padding(high);
     let length = u64::from(24 - padding / 8);
     let mix = |left: u64, right: u64, secret: usize| {
         let left = left ^ SECRET[secret].wrapping_add(seed);
-        fold(left, right ^ SECRET[secret + 1].wrapping_sub(seed))
+        fold::<VECTOR>(left, right ^ SECRET[secret + 1].wrapping_sub(seed))
     };
     avalanche([
         length.wrapping_mul(0x9E37_79B1_85EB_CA87),
@@ -118,9 +141,28 @@ fn hash_up_to_20(high: u64, middle: u64, low: u64, seed: u64) -> u64 {
 }
 
 #[inline(always)]
-fn fold(left: u64, right: u64) -> u64 {
-    let (high, low) = wide_multiply(left, right);
-    high ^ low
+fn fold<const VECTOR: bool>(left: u64, right: u64) -> u64 {
+    high_product::<VECTOR>(left, right) ^ left.wrapping_mul(right)
+}
+
+/// The quotient and the remainder by 10^8.
+#[inline(always)]
+fn split<const VECTOR: bool>(number: u64) -> (u64, u64) {
+    let quotient = high_product::<VECTOR>(number, 0xABCC_7711_8461_CEFD) >> 26;
+    (quotient, number - quotient * EIGHT_DIGITS)
+}
+
+/// Vectors have no 128-bit product, so for them it is built from 32-bit ones.
+#[inline(always)]
+fn high_product<const VECTOR: bool>(left: u64, right: u64) -> u64 {
+    if !VECTOR {
+        return wide_multiply(left, right).0;
+    }
+    let ([a, b], [c, d]) = ([left >> 32, left & 0xFFFF_FFFF], [right >> 32, right & 0xFFFF_FFFF]);
+    // The middle terms are averaged to fit. The compiler would turn the usual form of their sum
+    // back into a scalar product.
+    let (first, second) = (a * d + ((b * d) >> 32), b * c);
+    a * c + (((first & second) + ((first ^ second) >> 1)) >> 31)
 }
 
 #[inline(always)]

@@ -18,6 +18,9 @@ const OFFSET_TO_SHIFT: u64 = 0x0707_0707_0707_0707;
 
 /// The operations on a block. A value of the type proves that the CPU has its instructions.
 pub(crate) trait Lanes: Copy {
+    /// Whether the compiler can hash several integers at once with these instructions.
+    const WIDE: bool = false;
+
     fn load(self, block: &Block) -> Words;
 
     fn store(self, block: &Block, words: Words);

@@ -145,6 +145,8 @@ impl Avx512 {
 }
 
 impl Lanes for Avx512 {
+    const WIDE: bool = true;
+
     #[inline(always)]
     fn load(self, block: &Block) -> Words {
         // SAFETY: `self` proves AVX-512, and both types are 64 plain bytes.

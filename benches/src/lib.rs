@@ -1,0 +1,54 @@
+//! The keys that every benchmark uses. They are seeded, so each run and language gets the same.
+
+use fastrand::Rng;
+
+/// Keys to add, and as many to look up, of which a random half were added.
+pub struct Workload<K> {
+    pub added: Vec<K>,
+    pub probes: Vec<K>,
+}
+
+impl<K> Workload<K> {
+    /// `make` gives the key for a serial number, and must give distinct keys for distinct ones.
+    pub fn new(count: usize, make: fn(u64) -> K) -> Self {
+        let (count, mut random) = (count as u64, Rng::with_seed(1));
+        let mut serials: Vec<u64> = (count / 2..count / 2 + count).collect();
+        random.shuffle(&mut serials);
+        Self {
+            added: (0..count).map(make).collect(),
+            probes: serials.into_iter().map(make).collect(),
+        }
+    }
+}
+
+/// URLs of about 30 to 130 bytes, 60 on average.
+pub fn url(serial: u64) -> String {
+    let mut random = Rng::with_seed(serial);
+    let mut url = String::from("https://");
+    push_word(&mut url, &mut random);
+    url.push_str([".example.com", ".example", ".example.org"][random.usize(..3)]);
+    let depth = if random.u8(..10) == 0 { random.u8(4..9) } else { random.u8(0..5) };
+    for _ in 0..depth {
+        url.push('/');
+        push_word(&mut url, &mut random);
+    }
+    format!("{url}/{serial}")
+}
+
+/// 2 to 16 Chinese characters and a number, as in user names and search queries.
+pub fn text(serial: u64) -> String {
+    let mut random = Rng::with_seed(serial);
+    let words: String = (0..random.u8(2..=16)).map(|_| random.char('一'..='龥')).collect();
+    format!("{words}{serial}")
+}
+
+/// Database ids scattered below 2^31, so nearly all of 9 or 10 digits.
+pub fn id(serial: u64) -> u64 {
+    serial.wrapping_mul(0x4F1B_BCDD) % (1 << 31)
+}
+
+fn push_word(text: &mut String, random: &mut Rng) {
+    for _ in 0..random.u8(3..=14) {
+        text.push(random.lowercase());
+    }
+}
