@@ -29,12 +29,12 @@ pub(crate) fn for_each_slice<K>(mut keys: impl Iterator<Item = K>, mut each: imp
 impl Table {
     /// Fills as many of `answers` as there are keys.
     pub fn contains_slice(&self, keys: &[impl Key], answers: &mut [bool]) {
-        self.kernel.run(Batch { table: self, keys, step: Look(answers) });
+        self.run_batch(keys, Look(answers));
     }
 
     /// Adds the keys in order. Unless `answers` is empty, notes there which were new.
     pub fn add_slice(&self, turns: impl Turns, keys: &[impl Key], answers: &mut [bool]) {
-        self.kernel.run(Batch { table: self, keys, step: Add(turns, answers) });
+        self.run_batch(keys, Add(turns, answers));
     }
 
     pub fn contains_each(&self, keys: impl Iterator<Item: Key>, answers: &mut Vec<bool>) {
@@ -50,6 +50,14 @@ impl Table {
     pub fn add_all(&self, turns: impl Turns, keys: impl Iterator<Item: Key>) {
         for_each_slice(keys, |keys| self.add_slice(turns, keys, &mut []));
     }
+
+    fn run_batch(&self, keys: &[impl Key], step: impl Step) {
+        if self.is_simple() {
+            self.kernel.run(Batch::<_, _, true>(self, keys, step));
+        } else {
+            self.kernel.run(Batch::<_, _, false>(self, keys, step));
+        }
+    }
 }
 
 fn answer_each<K>(
@@ -57,7 +65,8 @@ fn answer_each<K>(
     answers: &mut Vec<bool>,
     answer: impl Fn(&[K], &mut [bool]),
 ) {
-    answers.reserve(keys.size_hint().0);
+    // The hint may be far too large, and then the answers grow as they come.
+    let _ = answers.try_reserve(keys.size_hint().0);
     for_each_slice(keys, |keys| {
         let start = answers.len();
         answers.resize(start + keys.len(), false);
@@ -65,32 +74,21 @@ fn answer_each<K>(
     });
 }
 
-struct Batch<'a, K, S> {
-    table: &'a Table,
-    keys: &'a [K],
-    step: S,
-}
+struct Batch<'a, K, S, const SIMPLE: bool>(&'a Table, &'a [K], S);
 
-impl<K: Key, S: Step> Job for Batch<'_, K, S> {
+impl<K: Key, S: Step, const SIMPLE: bool> Job for Batch<'_, K, S, SIMPLE> {
     type Output = ();
 
     #[inline(always)]
-    fn run(mut self, lanes: impl Lanes) {
-        let view = self.table.view();
+    fn run(self, lanes: impl Lanes) {
+        let Self(table, keys, mut step) = self;
+        let view = table.view::<SIMPLE>();
         let mut hashes = [0; CHUNK];
-        for start in (0..self.keys.len()).step_by(CHUNK) {
-            let keys = &self.keys[start..];
+        for start in (0..keys.len()).step_by(CHUNK) {
+            let keys = &keys[start..];
             let hashes = &mut hashes[..keys.len().min(CHUNK)];
-            match view.as_simple() {
-                Some(view) => {
-                    hash_chunk(lanes, keys, view.shape().seed, hashes, |hash| view.prefetch(hash));
-                    self.step.probe(lanes, view, start, hashes);
-                }
-                None => {
-                    hash_chunk(lanes, keys, view.shape().seed, hashes, |hash| view.prefetch(hash));
-                    self.step.probe(lanes, view, start, hashes);
-                }
-            }
+            hash_chunk(lanes, keys, view.shape().seed, hashes, |hash| view.prefetch(hash));
+            step.probe(lanes, view, start, hashes);
         }
     }
 }

@@ -60,7 +60,7 @@ impl BloomFilter {
     /// Adds `key`, and says whether it is new. A false positive makes a new key look seen.
     #[inline]
     pub fn add(&mut self, key: impl Key) -> bool {
-        self.table.add(self.access, self.hash(key))
+        self.table.add(self.access, key)
     }
 
     /// Adds each key in order, and says which were new.

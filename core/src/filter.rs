@@ -5,7 +5,7 @@ use core::fmt;
 use core::ops::{BitAnd, BitOr};
 
 use crate::table::Table;
-use crate::{Error, Exclusive, Kernel, Key, Params, Result, Stats, hash_key};
+use crate::{Error, Exclusive, Kernel, Key, Params, Result, Stats};
 
 /// A set that can be wrong in one direction: it always finds a key that was added, and finds
 /// any other at about its error rate.
@@ -21,7 +21,7 @@ impl<Access> BloomFilter<Access> {
     /// `false` if `key` was never added; `true` if it was, or on a false positive.
     #[inline]
     pub fn contains(&self, key: impl Key) -> bool {
-        self.table.contains(self.hash(key))
+        self.table.contains(key)
     }
 
     /// [`contains`](Self::contains) for each key, in order, and several times as fast.
@@ -101,15 +101,6 @@ impl<Access> BloomFilter<Access> {
     /// Whether no bit is set.
     pub fn is_empty(&self) -> bool {
         self.table.all_words(&self.table, |word, _| word == 0)
-    }
-
-    #[inline(always)]
-    pub(crate) fn hash(&self, key: impl Key) -> u64 {
-        match self.params().shape().seed {
-            // As a constant, the usual seed folds into the hash's own constants.
-            0 => hash_key(key, 0),
-            seed => hash_key(key, seed),
-        }
     }
 
     fn combined<Other>(

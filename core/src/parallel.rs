@@ -46,7 +46,10 @@ where
     Keys: Iterator<Item: Key> + Send,
 {
     let Some((count, threads)) = worth_spreading(&keys) else { return keys };
-    *answers = alloc::vec![false; count];
+    if answers.try_reserve_exact(count).is_err() {
+        return keys;
+    }
+    answers.resize(count, false);
     let slices = answers.chunks_mut(SLICE).map(|answers| (answers.len(), answers));
     let (rest, answered) =
         spread(threads, keys, slices, |keys, answers| table.contains_slice(keys, answers));
@@ -71,7 +74,7 @@ fn spread<Keys: Iterator + Send, Output>(
 ) -> (Keys, usize) {
     let source = Mutex::new((keys, Some(slices), 0));
     let take_slice = |slice: &mut Vec<Keys::Item>| {
-        // If the iterator panicked, the scope passes that on to the caller.
+        // If the iterator panicked, joining its thread passes that on to the caller.
         let (keys, slices, taken) = &mut *source.lock().ok()?;
         let (wanted, output) = slices.as_mut()?.next()?;
         slice.extend(keys.take(wanted));
@@ -89,12 +92,12 @@ fn spread<Keys: Iterator + Send, Output>(
         }
     };
     thread::scope(|scope| {
-        for _ in 1..threads {
-            if thread::Builder::new().spawn_scoped(scope, worker).is_err() {
-                break;
-            }
-        }
+        let start = |_| thread::Builder::new().spawn_scoped(scope, worker).ok();
+        let helpers: Vec<_> = (1..threads).map_while(start).collect();
         worker();
+        for helper in helpers {
+            helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        }
     });
     let (keys, _, taken) = source.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
     (keys, taken)

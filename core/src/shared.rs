@@ -40,7 +40,7 @@ impl SharedFilter {
     /// Adds `key`, and says whether it is new.
     #[inline]
     pub fn add(&self, key: impl Key) -> Result<bool> {
-        Ok(self.table.add(self.locks()?, self.hash(key)))
+        Ok(self.table.add(self.locks()?, key))
     }
 
     /// Adds each key in order, and says which were new.

@@ -5,7 +5,7 @@ use core::array;
 use crate::bitmap::{Bitmap, Block, Words};
 use crate::kernel::{Job, Lanes, prefetch};
 use crate::scheme::{Probe, Probes};
-use crate::{Error, Kernel, Params, Result, Shape};
+use crate::{Error, Kernel, Key, Params, Result, Shape, hash_key};
 
 /// Blocks that a whole-bitmap write changes in one turn, so that adds never wait long.
 const BLOCKS_A_TURN: usize = 1024;
@@ -26,13 +26,19 @@ pub(crate) struct Table {
     // Private, since `View` relies on the bitmap having the blocks that `params` says.
     bitmap: Bitmap,
     params: Params,
+    simple: bool,
     pub kernel: Kernel,
 }
 
 impl Table {
     pub fn new(params: Params, bitmap: Bitmap) -> Self {
         assert!(bitmap.blocks().len() as u64 == params.shape().total_blocks());
-        Self { bitmap, params, kernel: Kernel::best() }
+        Self {
+            bitmap,
+            params,
+            simple: params.shape() == simplified(params.shape()),
+            kernel: Kernel::best(),
+        }
     }
 
     pub fn zeroed(params: Params) -> Result<Self> {
@@ -53,19 +59,41 @@ impl Table {
         self.bitmap.bytes_mut()
     }
 
+    /// Whether the shape has one round, one shard and seed 0, as most do. That shape has its own
+    /// copy of the hot code, except in Wasm, where every byte is downloaded.
     #[inline(always)]
-    pub fn view(&self) -> View<'_> {
-        View { blocks: self.bitmap.blocks(), shape: self.params.shape() }
+    pub fn is_simple(&self) -> bool {
+        cfg!(not(target_family = "wasm")) && self.simple
+    }
+
+    /// `SIMPLE` must be false unless [`is_simple`](Self::is_simple).
+    #[inline(always)]
+    pub fn view<const SIMPLE: bool>(&self) -> View<'_> {
+        debug_assert!(self.simple || !SIMPLE);
+        let shape = self.params.shape();
+        View { blocks: self.bitmap.blocks(), shape: if SIMPLE { simplified(shape) } else { shape } }
     }
 
     #[inline(always)]
-    pub fn contains(&self, hash: u64) -> bool {
-        self.kernel.run(LookOne(self, hash))
+    pub fn contains(&self, key: impl Key) -> bool {
+        if self.is_simple() {
+            self.kernel.run(LookOne::<true>(self, hash_key(key, 0)))
+        } else {
+            self.kernel.run(LookOne::<false>(self, hash_key(key, self.params.shape().seed)))
+        }
     }
 
     #[inline(always)]
-    pub fn add(&self, turns: impl Turns, hash: u64) -> bool {
-        self.kernel.run(AddOne(self, turns, hash))
+    pub fn add(&self, turns: impl Turns, key: impl Key) -> bool {
+        if self.is_simple() {
+            self.kernel.run(AddOne::<_, true>(self, turns, hash_key(key, 0)))
+        } else {
+            self.kernel.run(AddOne::<_, false>(
+                self,
+                turns,
+                hash_key(key, self.params.shape().seed),
+            ))
+        }
     }
 
     /// Fills `out`, a whole number of blocks, from the block at `start`.
@@ -140,33 +168,33 @@ impl Table {
     }
 }
 
-struct LookOne<'a>(&'a Table, u64);
+#[inline(always)]
+fn simplified(shape: Shape) -> Shape {
+    Shape { rounds: 1, shards: 1, seed: 0, ..shape }
+}
 
-impl Job for LookOne<'_> {
+struct LookOne<'a, const SIMPLE: bool>(&'a Table, u64);
+
+impl<const SIMPLE: bool> Job for LookOne<'_, SIMPLE> {
     type Output = bool;
 
     #[inline(always)]
     fn run(self, lanes: impl Lanes) -> bool {
-        let Self(table, hash) = self;
-        match table.view().as_simple() {
-            Some(view) => view.contains(lanes, hash),
-            None => table.view().contains(lanes, hash),
-        }
+        self.0.view::<SIMPLE>().contains(lanes, self.1)
     }
 }
 
-struct AddOne<'a, T>(&'a Table, T, u64);
+struct AddOne<'a, T, const SIMPLE: bool>(&'a Table, T, u64);
 
-impl<T: Turns> Job for AddOne<'_, T> {
+impl<T: Turns, const SIMPLE: bool> Job for AddOne<'_, T, SIMPLE> {
     type Output = bool;
 
     #[inline(always)]
     fn run(self, lanes: impl Lanes) -> bool {
         let Self(table, turns, hash) = self;
-        match table.view().as_simple() {
-            Some(view) => view.add_in_turn(lanes, turns, hash),
-            None => table.view().add_in_turn(lanes, turns, hash),
-        }
+        let view = table.view::<SIMPLE>();
+        let _turn = turns.exclude_writers_of(view, hash);
+        view.add(lanes, hash)
     }
 }
 
@@ -181,14 +209,6 @@ impl<'a> View<'a> {
     #[inline(always)]
     pub fn shape(self) -> Shape {
         self.shape
-    }
-
-    /// This view, if it has one round, one shard and seed 0 as most do, with those as constants
-    /// that the compiler can fold away.
-    #[inline(always)]
-    pub fn as_simple(self) -> Option<Self> {
-        let shape = Shape { rounds: 1, shards: 1, seed: 0, ..self.shape };
-        (self.shape == shape).then_some(Self { shape, ..self })
     }
 
     /// The blocks of a key, each with the bits to set there.
@@ -211,12 +231,6 @@ impl<'a> View<'a> {
             present &= lanes.test(block, bits);
         }
         present
-    }
-
-    #[inline(always)]
-    fn add_in_turn(self, lanes: impl Lanes, turns: impl Turns, hash: u64) -> bool {
-        let _turn = turns.exclude_writers_of(self, hash);
-        self.add(lanes, hash)
     }
 
     /// The caller must hold the turn for the key's blocks.
