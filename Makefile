@@ -9,5 +9,8 @@ demo:
 
 test: lint
 
-test lint bench dist:
+test lint dist:
 	@set -e; for part in $(PARTS); do echo "== $$part: $@"; $$part/tasks.sh $@; done
+
+bench:
+	@benches/tasks.sh report $(addprefix ../,$(PARTS))

@@ -5,7 +5,10 @@ source "$(dirname "$0")/../scripts/tools.sh"
 run() { cargo run --quiet --release --locked --target-dir "$TARGET/benches" --bin "$@"; }
 
 task_lint() {
-  need rust
+  need rust python_tools
+  ruff format --check report.py
+  ruff check report.py
+  mypy --strict report.py
   cargo fmt --check
   cargo clippy --locked --target-dir "$TARGET/benches" -- --deny warnings
 }
@@ -24,6 +27,17 @@ task_inputs() {
 task_bench() {
   need rust
   run rust -- "$@"
+}
+
+# Runs the benchmark of each part named, each of which prints rows, and makes tables of them.
+task_report() {
+  need python
+  local part rows
+  rows=$(for part in "$@"; do
+    echo "Measuring ${part#../}" >&2
+    "$part/tasks.sh" bench || exit
+  done)
+  python3 report.py <<<"$rows"
 }
 
 run_task "$@"

@@ -93,6 +93,12 @@ python_env() {
 # Debian ships Python without the part that makes virtual environments.
 need_python() { python3 -c 'import ensurepip' 2>/dev/null || debian python3 python3-venv; }
 
+# The linters, and what the reference implementations import.
+need_python_tools() {
+  python_env reference mypy==2.5.0 ruff==0.17.8 xxhash==4.1.0
+  export MYPY_CACHE_DIR=$TOOLS/mypy-cache
+}
+
 need_rust() {
   if have cargo; then return; fi
   conda_env rust rust

@@ -2,17 +2,15 @@
 # shellcheck source=scripts/tools.sh
 source "$(dirname "$0")/../scripts/tools.sh"
 
-need_reference() { python_env reference mypy==2.5.0 ruff==0.17.8 xxhash==4.1.0; }
-
 task_lint() {
-  need reference
+  need python_tools
   ruff format --check reference
   ruff check reference
-  mypy --strict --cache-dir "$TOOLS/mypy-cache" reference
+  mypy --strict reference
 }
 
 task_test() {
-  need rust redis reference
+  need rust redis python_tools
   python reference/native.py | cmp - vectors/native.json
   python reference/sizing.py | diff - vectors/sizing.json
   python reference/reader.py vectors/golden.bloom hello world 布隆过滤器 42 43 "" |

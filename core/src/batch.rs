@@ -12,7 +12,7 @@ use crate::table::{Table, Turns, View};
 const CHUNK: usize = 256;
 
 /// Keys taken from an iterator at a time, so that hashing can look ahead.
-pub(crate) const SLICE: usize = 8 * CHUNK;
+pub(crate) const SLICE: usize = 16 * CHUNK;
 
 pub(crate) fn for_each_slice<K>(mut keys: impl Iterator<Item = K>, mut each: impl FnMut(&[K])) {
     let mut slice = Vec::new();
