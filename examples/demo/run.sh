@@ -31,7 +31,6 @@ row() { printf '%-17s%s\n' "$1" "$2"; }
 bloomwire build --json --output "$filter" -- "$list" >"$work/build.json"
 bloomwire info --json "$filter" >"$work/info.json"
 lines=$(field keys build)
-[ "$lines" -gt 0 ] || fail "$list has no keys"
 row List "$(commas "$lines") lines, $(commas "$(field distinct_keys build)") distinct keys"
 row Filter "$(commas "$(field bytes info)") bytes"
 row Kernel "$(field kernel info)"

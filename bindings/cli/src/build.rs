@@ -28,6 +28,9 @@ pub struct Build {
     capacity: Option<u64>,
     #[command(flatten)]
     sizing: Sizing,
+    /// Write a filter even if the lists have no keys
+    #[arg(long)]
+    allow_empty: bool,
     /// The most threads to use; 0 is one for each core
     #[arg(long, value_name = "N", value_parser = numbers::count::<usize>, default_value_t = 0)]
     threads: usize,
@@ -43,6 +46,11 @@ impl Build {
         let progress = self.lists.progress(true);
         let spool = self.hash_lists(&progress)?;
         let keys = spool.len();
+        // A failed export leaves an empty list, whose filter would call every key absent.
+        ensure!(
+            keys > 0 || self.allow_empty,
+            "the input has no keys, so nothing was written: pass --allow-empty if that is right"
+        );
 
         let surely_fits = self.capacity.is_some_and(|capacity| keys <= capacity);
         let reports = self.json || io::stderr().is_terminal();
@@ -95,9 +103,7 @@ impl Build {
 
     fn report(&self, filter: &BloomFilter, keys: u64, distinct: u64) -> Result<()> {
         let mut stderr = io::stderr();
-        if keys == 0 {
-            let _ = writeln!(stderr, "bloomwire: the input has no keys, so the filter is empty");
-        } else if stderr.is_terminal() && !self.json {
+        if stderr.is_terminal() && !self.json {
             let size = HumanBytes(filter.params().stored_len());
             let (keys, distinct) = (HumanCount(keys), HumanCount(distinct));
             let _ = writeln!(stderr, "{keys} keys, {distinct} distinct, in a filter of {size}");
