@@ -106,6 +106,40 @@ need_rust() {
 }
 
 need_rust_wasm() { rust_for wasm32-unknown-unknown 1.96.0; }
+
+# The command must have the same version as the crate. It runs for a moment, so is not optimised.
+need_wasm_bindgen() {
+  local version
+  version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' "$ROOT/Cargo.lock")
+  export PATH=$TOOLS/wasm-bindgen/bin:$PATH
+  if [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $version" ]; then return; fi
+  need rust
+  echo "Installing wasm-bindgen $version from crates.io" >&2
+  env -u RUSTFLAGS cargo install --quiet --locked --debug --root "$TOOLS/wasm-bindgen" \
+    --bin wasm-bindgen "wasm-bindgen-cli@$version" >&2
+}
+
+# Debian's is too old for what Rust emits.
+need_wasm_opt() {
+  if have wasm-opt; then return; fi
+  conda_env binaryen binaryen
+  ln -sf "$TOOLS/binaryen/bin/wasm-opt" "$TOOLS/bin/"
+}
+
+need_node() {
+  if have node && have npm; then return; fi
+  conda_env nodejs nodejs
+  export PATH=$TOOLS/nodejs/bin:$PATH
+}
+
+# Sets CHROMIUM to the browser's path, unless it is set.
+need_chromium() {
+  if [ -n "${CHROMIUM:-}" ]; then return; fi
+  have chromium || debian chromium
+  CHROMIUM=$(command -v chromium)
+  export CHROMIUM
+}
+
 need_redis() { program redis-server redis-server; }
 need_shellcheck() { program shellcheck shellcheck; }
 

@@ -1,0 +1,121 @@
+// Batches, hashed a chunk at a time.
+//
+// A caller's iterator or getter may use any filter, and so the scratch area. A chunk is therefore
+// collected first, and nothing waits in the scratch area while the caller's code can run.
+
+import { asBytes, tagOf } from "./bytes.js";
+import { wrongType } from "./error.js";
+import { hashKey, MAX_UNITS } from "./key.js";
+import { writeText } from "./text.js";
+import { CHUNK, floats, refreshViews, scratch, wasm, words } from "./wasm.js";
+
+/** Is told how many hashes are in `words`. */
+type Take = (count: number) => void;
+
+/** Hashes `keys` in order. If one is bad or the iterator throws, those before it are still taken. */
+export function hashKeys(keys: unknown, seed: bigint, take: Take): void {
+  if (Array.isArray(keys) && keys.constructor === Array) {
+    for (let start = 0; start < keys.length; start += CHUNK) {
+      hashChunk(keys.slice(start, start + CHUNK), seed, take);
+    }
+  } else if (
+    typeof keys !== "object" ||
+    !keys ||
+    !(Symbol.iterator in keys) ||
+    keys instanceof String ||
+    asBytes(keys)
+  ) {
+    throw wrongType("a batch must be an iterable of keys, such as [key]", keys);
+  } else if (ArrayBuffer.isView(keys) && /int/i.test(tagOf(keys) as string)) {
+    hashIntegers(keys as Int32Array | BigUint64Array, seed, take);
+  } else {
+    hashIterable(keys as Iterable<unknown>, seed, take);
+  }
+}
+
+function hashIntegers(keys: Int32Array | BigUint64Array, seed: bigint, take: Take): void {
+  const wide = keys.BYTES_PER_ELEMENT === 8;
+  const signed = tagOf(keys) === "BigUint64Array" ? 0 : 1;
+  for (let start = 0; start < keys.length; start += CHUNK) {
+    const chunk = keys.subarray(start, start + CHUNK);
+    const count = chunk.length;
+    refreshViews();
+    if (wide) words.set(chunk as BigUint64Array);
+    else floats.set(chunk as Int32Array);
+    wasm.hash_words(scratch, count, wide ? 0 : 1, signed, seed);
+    take(count);
+  }
+}
+
+function hashIterable(keys: Iterable<unknown>, seed: bigint, take: Take): void {
+  const chunk: unknown[] = [];
+  try {
+    for (const key of keys) {
+      // Hashed at once, since the iterator may refill the same buffer for its next key.
+      chunk.push(typeof key === "object" ? new Hashed(hashKey(key, seed)) : key);
+      if (chunk.length === CHUNK) hashChunk(chunk.splice(0), seed, take);
+    }
+  } finally {
+    if (chunk.length) hashChunk(chunk, seed, take);
+  }
+}
+
+class Hashed {
+  constructor(readonly hash: bigint) {}
+}
+
+function hashChunk(keys: unknown[], seed: bigint, take: Take): void {
+  const units = joinedLength(keys);
+  if (units > MAX_UNITS && keys.length > 1) {
+    const rest = keys.splice(keys.length >> 1);
+    hashChunk(keys, seed, take);
+    hashChunk(rest, seed, take);
+  } else if (units ? units <= MAX_UNITS && hashStrings(keys, seed) : hashNumbers(keys, seed)) {
+    take(keys.length);
+  } else {
+    hashOneByOne(keys, seed, take);
+  }
+}
+
+/** 0 unless all the keys are strings. */
+function joinedLength(keys: unknown[]): number {
+  let units = keys.length;
+  for (const key of keys) {
+    if (typeof key !== "string") return 0;
+    units += key.length;
+  }
+  return units;
+}
+
+/** Fails if a key holds the separator. */
+function hashStrings(keys: unknown[], seed: bigint): boolean {
+  return wasm.hash_joined(scratch, writeText(keys.join("\0")), seed) === keys.length;
+}
+
+/** Fails unless all the keys are safe integers. */
+function hashNumbers(keys: unknown[], seed: bigint): boolean {
+  refreshViews();
+  const out = floats;
+  for (let index = 0; index < keys.length; index++) {
+    const key = keys[index];
+    if (!Number.isSafeInteger(key)) return false;
+    out[index] = key as number;
+  }
+  wasm.hash_words(scratch, keys.length, 1, 1, seed);
+  return true;
+}
+
+function hashOneByOne(keys: unknown[], seed: bigint, take: Take): void {
+  const hashes = new BigUint64Array(keys.length);
+  let count = 0;
+  try {
+    for (; count < keys.length; count++) {
+      const key = keys[count];
+      hashes[count] = key instanceof Hashed ? key.hash : hashKey(key, seed);
+    }
+  } finally {
+    refreshViews();
+    words.set(hashes);
+    take(count);
+  }
+}

@@ -1,0 +1,53 @@
+// Getting a stored filter over HTTP.
+
+import { BloomwireError, ioError } from "./error.js";
+
+/** No filter that Wasm can hold is larger, so a download stops here. */
+const MAX_BYTES = 2 ** 31;
+
+export async function download(
+  url: string | URL | Request,
+  init?: RequestInit,
+): Promise<Uint8Array<ArrayBuffer>> {
+  // A stale filter would miss keys, so a cached copy is used only once the server confirms it.
+  const cache =
+    init?.cache ?? (url instanceof Request && url.cache !== "default" ? url.cache : "no-cache");
+  const request = new Request(url, { ...init, cache });
+  // The query is left out, as it may hold a signature.
+  const action = `fetch ${request.url.replace(/\?.*/, "")}`;
+  try {
+    const response = await fetch(request);
+    if (response.ok) return await collect(response.body);
+    await response.body?.cancel();
+    const { status, statusText } = response;
+    const message = `cannot ${action}: HTTP ${String(status)} ${statusText}`;
+    throw Object.assign(new BloomwireError("Io", message.trim()), { status });
+  } catch (cause) {
+    throw request.signal.aborted ? cause : ioError(action, cause);
+  }
+}
+
+export function looksGzipped(bytes: Uint8Array): boolean {
+  return bytes[0] === 0x1f && bytes[1] === 0x8b && bytes[2] === 8;
+}
+
+export async function gunzip(bytes: Uint8Array<ArrayBuffer>): Promise<Uint8Array> {
+  try {
+    return await collect(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
+  } catch (cause) {
+    if (cause instanceof BloomwireError) throw cause;
+    throw new BloomwireError("Format", "the filter's gzip data is truncated or corrupt", { cause });
+  }
+}
+
+async function collect(body: ReadableStream<Uint8Array> | null): Promise<Uint8Array<ArrayBuffer>> {
+  let length = 0;
+  const limit = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, out) {
+      length += chunk.length;
+      if (length > MAX_BYTES) throw new BloomwireError("OutOfMemory", "the filter is over 2 GiB");
+      out.enqueue(chunk);
+    },
+  });
+  return new Uint8Array(await new Response(body?.pipeThrough(limit)).arrayBuffer());
+}

@@ -1,0 +1,255 @@
+import { Filter, type Source } from "#glue";
+import { hashKeys } from "./batch.js";
+import { sourceOf } from "./bytes.js";
+import { download, gunzip, looksGzipped } from "./download.js";
+import { BloomwireError, wrongType } from "./error.js";
+import { readFile, replaceFile } from "#files";
+import { hashKey, MAX_UNITS } from "./key.js";
+import { Params, planWords } from "./params.js";
+import { writeText } from "./text.js";
+import type { Bytes, Key, Keys, Options, Stats } from "./types.js";
+import { answers, refreshViews, scratch, start, wasm, words } from "./wasm.js";
+
+declare global {
+  // So that the types need no particular `lib`.
+  interface SymbolConstructor {
+    readonly dispose: unique symbol;
+  }
+}
+
+/** Where the runtime has no `Symbol.dispose`, compilers of `using` look for this one. */
+const dispose: typeof Symbol.dispose = ((Symbol.dispose as symbol | undefined) ??
+  Symbol.for("Symbol.dispose")) as typeof Symbol.dispose;
+
+/**
+ * A set that can be wrong in one direction: it always finds a key that was added, and finds any
+ * other at about its error rate.
+ */
+export class BloomFilter {
+  /** The filter's shape and the request it was sized for. */
+  readonly params: Params;
+  readonly #bridge: Filter;
+  readonly #seed: bigint;
+  /** 0 once freed. */
+  #address = 0;
+
+  /** An empty filter. Another filter's `params` serve as options too. */
+  constructor(options: Options) {
+    this.#bridge = options instanceof Filter ? options : Filter.empty(planWords(options));
+    this.#address = this.#bridge.address() | 0;
+    this.params = new Params(this.#bridge.params());
+    this.#seed = BigInt(this.params.seed);
+  }
+
+  /** Reads what {@link toBytes} wrote, in any language, and verifies its checksums. */
+  static fromBytes(data: Bytes): BloomFilter {
+    return readStored(...sourceOf(data));
+  }
+
+  /**
+   * A filter from a raw bitmap, such as Redis's `GET` of a key filled by `SETBIT`. Such a value
+   * ends at its last set bit, which `pad` accepts. Wrong parameters lose keys unnoticed.
+   */
+  static fromBitmap(
+    data: Bytes,
+    params: Options,
+    { pad = false }: { pad?: boolean } = {},
+  ): BloomFilter {
+    return adopt(Filter.readBitmap(...sourceOf(data), planWords(params), pad));
+  }
+
+  /** Downloads a stored filter, gzipped or not. A cached copy is revalidated by default. */
+  static async fetch(url: string | URL | Request, init?: RequestInit): Promise<BloomFilter> {
+    start();
+    const bytes = await download(url, init);
+    try {
+      return readStored(...sourceOf(bytes));
+    } catch (error) {
+      // Only now, since a bitmap can start with the same bytes as gzip.
+      if (!looksGzipped(bytes)) throw error;
+      return readStored(...sourceOf(await gunzip(bytes)));
+    }
+  }
+
+  /** In Node, reads a saved filter straight into its own memory, and verifies its checksums. */
+  static load(path: string | URL): BloomFilter {
+    return readFile(path, readStored);
+  }
+
+  /** Adds `key`, and says whether it is new. A false positive makes a new key look seen. */
+  add(key: Key): boolean {
+    return this.#ask(1, key);
+  }
+
+  /** `false` if `key` was never added; `true` if it was, or on a false positive. */
+  has(key: Key): boolean {
+    return this.#ask(0, key);
+  }
+
+  /** Adds all the keys, in the fastest way. If it throws, the keys before the fault were added. */
+  update(keys: Keys): void {
+    this.#live();
+    hashKeys(keys, this.#seed, (count) => {
+      wasm.ask_hashes(this.#live(), 1, scratch, count);
+    });
+  }
+
+  /** Adds each key in order, and says which were new. If it throws, none was added. */
+  addMany(keys: Keys): boolean[] {
+    this.#live();
+    const chunks: BigUint64Array[] = [];
+    let total = 0;
+    hashKeys(keys, this.#seed, (count) => {
+      chunks.push(words.slice(0, count));
+      total += count;
+    });
+    const results = new Array<boolean>(total);
+    let end = 0;
+    refreshViews();
+    for (const hashes of chunks) {
+      words.set(hashes);
+      end = this.#answer(1, hashes.length, results, end);
+    }
+    return results;
+  }
+
+  /** {@link has} for each key, in order, and several times as fast. */
+  hasMany(keys: Keys): boolean[] {
+    this.#live();
+    const sized = Array.isArray(keys) || ArrayBuffer.isView(keys);
+    const results = new Array<boolean>(sized ? ((keys as Partial<Key[]>).length ?? 0) : 0);
+    let end = 0;
+    hashKeys(keys, this.#seed, (count) => {
+      end = this.#answer(0, count, results, end);
+    });
+    results.length = end;
+    return results;
+  }
+
+  /** The `SETBIT` offsets of `key`, eight for each round. */
+  positions(key: Key): number[] {
+    this.#live();
+    return this.params.positions(key);
+  }
+
+  /** How full the filter is. This reads the whole bitmap. */
+  stats(): Stats {
+    const values = this.#open().stats() as unknown as [number, number, number, number];
+    const [estimatedCount, fillRatio, currentErrorRate, over] = values;
+    return { estimatedCount, fillRatio, currentErrorRate, overCapacity: over === 1 };
+  }
+
+  /** A copy of the raw bitmap: what Redis holds after `SETBIT` at every position of every key. */
+  bitmap(): Uint8Array<ArrayBuffer> {
+    return this.#bitmapThen(new Uint8Array());
+  }
+
+  /** The stored form, which `fromBytes` reads in any language. */
+  toBytes(): Uint8Array<ArrayBuffer> {
+    return this.#bitmapThen(this.#open().trailer());
+  }
+
+  /** In Node, writes the stored form. A reader or a crash sees the old file or the whole new one. */
+  save(path: string | URL): void {
+    const bridge = this.#open();
+    replaceFile(path, (sink) => {
+      bridge.writeBitmap(sink);
+      sink.write(bridge.trailer());
+    });
+  }
+
+  /** A new filter with the keys of both, which must have the same shape. */
+  union(other: BloomFilter): BloomFilter {
+    return adopt(this.#open().union(BloomFilter.#bridgeOf(other)));
+  }
+
+  /** A new filter that finds every key that both find. They must have the same shape. */
+  intersection(other: BloomFilter): BloomFilter {
+    return adopt(this.#open().intersection(BloomFilter.#bridgeOf(other)));
+  }
+
+  /** Whether both have the same shape and bits, and so give the same answers. */
+  equals(other: BloomFilter): boolean {
+    return this.#open().equals(BloomFilter.#bridgeOf(other));
+  }
+
+  /** An independent copy. */
+  copy(): BloomFilter {
+    return adopt(this.#open().copy());
+  }
+
+  /** Forgets every key. */
+  clear(): void {
+    this.#open().clear();
+  }
+
+  /** Releases the memory without waiting for the garbage collector. Later use is an error. */
+  free(): void {
+    if (this.#address === 0) return;
+    this.#address = 0;
+    this.#bridge.free();
+  }
+
+  /** {@link free}, for `using`. */
+  declare [Symbol.dispose]: () => void;
+
+  static {
+    this.prototype[dispose] = function (this: BloomFilter) {
+      this.free();
+    };
+  }
+
+  #ask(add: 0 | 1, key: Key): boolean {
+    if (typeof key === "string" && key.length <= MAX_UNITS) {
+      return wasm.ask_text(this.#live(), add, scratch, writeText(key)) === 1;
+    }
+    if (Number.isSafeInteger(key)) return wasm.ask_number(this.#live(), add, key as number) === 1;
+    const hash = hashKey(key, this.#seed);
+    return wasm.ask_hash(this.#live(), add, hash) === 1;
+  }
+
+  /** Asks about the hashes in the scratch area, and gives the new end of `results`. */
+  #answer(add: 0 | 1, count: number, results: boolean[], end: number): number {
+    wasm.ask_hashes(this.#live(), add, scratch, count);
+    const found = answers;
+    for (let index = 0; index < count; index++) results[end + index] = found[index] === 1;
+    return end + count;
+  }
+
+  #live(): number {
+    if (this.#address === 0) throw new BloomwireError("InvalidArgument", "the filter was freed");
+    return this.#address;
+  }
+
+  #open(): Filter {
+    this.#live();
+    return this.#bridge;
+  }
+
+  static #bridgeOf(other: BloomFilter): Filter {
+    if (!(#bridge in Object(other)))
+      throw wrongType("the other filter must be a BloomFilter from the same import", other);
+    return other.#open();
+  }
+
+  #bitmapThen(trailer: Uint8Array): Uint8Array<ArrayBuffer> {
+    const bridge = this.#open();
+    const out = new Uint8Array(this.params.bits / 8 + trailer.length);
+    bridge.writeBitmap({
+      write: (bitmap) => {
+        out.set(bitmap);
+      },
+    });
+    out.set(trailer, out.length - trailer.length);
+    return out;
+  }
+}
+
+function adopt(bridge: Filter): BloomFilter {
+  return new BloomFilter(bridge as unknown as Options);
+}
+
+function readStored(length: number, source: Source): BloomFilter {
+  start();
+  return adopt(Filter.readStored(length, source));
+}

@@ -1,0 +1,61 @@
+// The one Wasm instance, and the scratch area through which keys reach it (see src/keys.rs).
+
+import { initSync } from "#glue";
+import { BloomwireError } from "./error.js";
+
+export const CHUNK = 512;
+export const TEXT = 192 << 10;
+
+type Flag = 0 | 1;
+
+interface Exports {
+  memory: WebAssembly.Memory;
+  scratch(): number;
+  hash_text(scratch: number, length: number, seed: bigint): bigint;
+  hash_integer(bits: bigint, signed: Flag, seed: bigint): bigint;
+  hash_joined(scratch: number, length: number, seed: bigint): number;
+  hash_words(scratch: number, count: number, floats: Flag, signed: Flag, seed: bigint): void;
+  ask_hash(filter: number, add: Flag, hash: bigint): Flag;
+  ask_text(filter: number, add: Flag, scratch: number, length: number): Flag;
+  ask_number(filter: number, add: Flag, key: number): Flag;
+  ask_hashes(filter: number, add: Flag, scratch: number, count: number): void;
+}
+
+let compile: () => WebAssembly.Module;
+export let wasm: Exports;
+export let scratch = 0;
+export let words: BigUint64Array;
+export let floats: Float64Array;
+export let answers: Uint8Array;
+export let text = new Uint8Array();
+
+/** Each entry point says where its module comes from. */
+export function useModule(source: () => WebAssembly.Module): void {
+  compile = source;
+}
+
+/** Compiles on first use, so that a refusal is an error that the caller can catch. */
+export function start(): void {
+  if (scratch) return;
+  try {
+    wasm = initSync({ module: compile() }) as unknown as Exports;
+  } catch (cause) {
+    const advice =
+      "Bloomwire needs WebAssembly with SIMD, and a Content-Security-Policy must have 'wasm-unsafe-eval' in script-src";
+    throw new BloomwireError("Unsupported", `${advice} (${String(cause)})`, { cause });
+  }
+  scratch = wasm.scratch();
+}
+
+/** Growth of Wasm's memory empties the views, so this precedes their use after any other call. */
+export function refreshViews(): void {
+  if (text.length === 0) makeViews();
+}
+
+function makeViews(): void {
+  const { buffer } = wasm.memory;
+  words = new BigUint64Array(buffer, scratch, CHUNK);
+  floats = new Float64Array(buffer, scratch, CHUNK);
+  answers = new Uint8Array(buffer, scratch + 8 * CHUNK, CHUNK);
+  text = new Uint8Array(buffer, scratch + 9 * CHUNK, TEXT);
+}

@@ -1,0 +1,57 @@
+// Makes dist/ from js/ and from the Wasm and declarations in build/.
+
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { build } from "esbuild";
+
+function bundle(outfile, entry, variant, platform) {
+  const host = platform === "node" ? "node" : "web";
+  const modules = {
+    "#glue": { path: resolve(`build/${variant}/glue.js`) },
+    "#error": { path: resolve("js/error.ts") },
+    "#files": { path: resolve(`js/${host}/files.ts`) },
+    "#encoder": { path: resolve(`js/${host}/encoder.ts`) },
+    "#wasm-bytes": { path: resolve(`build/${variant}/glue_bg.wasm`) },
+    "#wasm-module": { path: `./${variant}.wasm`, external: true },
+  };
+  const setup = (plugin) => plugin.onResolve({ filter: /^#/ }, ({ path }) => modules[path]);
+  return build({
+    entryPoints: [`js/entries/${entry}.ts`],
+    outfile: `dist/${outfile}`,
+    bundle: true,
+    platform,
+    format: platform === "node" ? "cjs" : "esm",
+    target: "es2022",
+    minify: platform === "browser",
+    loader: { ".wasm": "binary" },
+    tsconfigRaw: {},
+    plugins: [{ name: "variant", setup }],
+  });
+}
+
+rmSync("dist", { recursive: true, force: true });
+mkdirSync("dist/types", { recursive: true });
+await Promise.all([
+  bundle("browser.js", "embedded", "small", "browser"),
+  bundle("browser-full.js", "embedded", "full", "browser"),
+  bundle("workerd.js", "workerd", "small", "browser"),
+  bundle("workerd-full.js", "workerd", "full", "browser"),
+  bundle("node.cjs", "embedded", "full", "node"),
+]);
+for (const variant of ["small", "full"]) {
+  copyFileSync(`build/${variant}/glue_bg.wasm`, `dist/${variant}.wasm`);
+}
+
+// `import` goes through the CommonJS build, so that a process has one instance and one class.
+const names = Object.keys(await import("../dist/browser.js")).join(", ");
+writeFileSync("dist/node.js", `export { ${names} } from "./node.cjs";\n`);
+
+// The declarations are CommonJS for the same reason.
+for (const name of ["index", "error", "filter", "params", "types"]) {
+  writeFileSync(
+    `dist/types/${name}.d.cts`,
+    readFileSync(`build/types/${name}.d.ts`, "utf8").replaceAll('.js";', '.cjs";'),
+  );
+}
+writeFileSync("dist/types/index.d.ts", 'export * from "./index.cjs";\n');
+for (const name of ["LICENSE-APACHE", "LICENSE-MIT"]) copyFileSync(`../../${name}`, `dist/${name}`);

@@ -1,0 +1,57 @@
+//! Core's errors as JavaScript's `BloomwireError`.
+
+use bloomwire::{Error, ErrorKind};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(raw_module = "#error")]
+extern "C" {
+    type BloomwireError;
+
+    #[wasm_bindgen(constructor)]
+    fn new(code: &str, message: &str) -> BloomwireError;
+}
+
+/// What JavaScript will throw.
+pub struct Thrown(pub JsValue);
+
+pub type Result<T> = core::result::Result<T, Thrown>;
+
+impl From<Error> for Thrown {
+    #[inline(never)]
+    fn from(error: Error) -> Self {
+        let code = match error.kind() {
+            ErrorKind::InvalidArgument => "InvalidArgument",
+            ErrorKind::OutOfMemory => "OutOfMemory",
+            ErrorKind::Incompatible => "Incompatible",
+            ErrorKind::Format => "Format",
+            ErrorKind::Unsupported => "Unsupported",
+            ErrorKind::ReadOnly => "ReadOnly",
+            ErrorKind::Io => "Io",
+        };
+        let mut message = error.to_string();
+        if cfg!(not(feature = "full"))
+            && matches!(error, Error::Unsupported { name: "kind" | "scheme", .. })
+        {
+            message += ", or import \"bloomwire/full\": this small build reads only fixed filters";
+        }
+        Self::new(code, &message)
+    }
+}
+
+impl Thrown {
+    pub fn new(code: &str, message: &str) -> Self {
+        Self(BloomwireError::new(code, message).into())
+    }
+}
+
+impl From<Thrown> for JsValue {
+    fn from(thrown: Thrown) -> Self {
+        thrown.0
+    }
+}
+
+/// The error for a bigint that is no key.
+#[wasm_bindgen(js_name = integerRangeError)]
+pub fn integer_range_error() -> JsValue {
+    Thrown::from(Error::IntegerRange).0
+}

@@ -1,0 +1,91 @@
+#!/usr/bin/env bash
+# shellcheck source=scripts/tools.sh
+source "$(dirname "$0")/../../scripts/tools.sh"
+
+tarball=$DIST/bloomwire-$VERSION.tgz
+# Where `require("bloomwire")` finds the packed package.
+installed=$TARGET/npm/node_modules
+wasm_target=(--locked --target wasm32-unknown-unknown --target-dir "$TARGET/wasm-npm")
+
+need_packages() {
+  need node
+  if [ ! node_modules/.package-lock.json -nt package-lock.json ]; then
+    npm ci --silent --no-audit --no-fund >&2
+  fi
+  export PATH=$PWD/node_modules/.bin:$PATH
+}
+
+need_compiler() {
+  need rust_wasm
+  # Panic messages would otherwise hold the builder's home folder.
+  export RUSTFLAGS="-C target-feature=+simd128 --remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src="
+}
+
+# compile VARIANT CARGO_FEATURES WASM_OPT_FLAG...
+compile() {
+  local out=build/$1
+  cargo build --quiet --release --features "$2" "${wasm_target[@]}"
+  wasm-bindgen --target web --omit-default-module-path --remove-name-section --remove-producers-section \
+    --out-dir "$out" --out-name glue "$TARGET/wasm-npm/wasm32-unknown-unknown/release/bloomwire_wasm.wasm"
+  wasm-opt "${@:3}" "$out/glue_bg.wasm" -o "$out/glue_bg.wasm"
+}
+
+# is_stale PRODUCT SOURCE...
+is_stale() { [ ! -e "$1" ] || [ -n "$(find "${@:2}" -newer "$1" -print -quit)" ]; }
+
+build_wasm() {
+  is_stale build/complete src Cargo.toml tasks.sh "$ROOT"/core/{src,Cargo.toml} "$ROOT"/Cargo.{toml,lock} || return 0
+  echo "Compiling the WebAssembly"
+  need compiler wasm_bindgen wasm_opt
+  compile small "" -O3
+  compile full full -O3
+  touch build/complete
+}
+
+task_dist() {
+  build_wasm >&2
+  is_stale "$tarball" build/complete js scripts package.json README.md || return 0
+  need packages
+  [ "$(node -p 'require("./package.json").version')" = "$VERSION" ] || fail "package.json is not at version $VERSION"
+  tsc >&2
+  node scripts/bundle.js
+  npm pack --silent --pack-destination "$DIST" >&2
+}
+
+task_lint() {
+  need packages compiler
+  build_wasm
+  cargo clippy "${wasm_target[@]}" -- --deny warnings
+  cargo clippy "${wasm_target[@]}" --features full -- --deny warnings
+  prettier --check --log-level warn .
+  eslint .
+  tsc
+}
+
+task_test() {
+  task_dist
+  need packages chromium
+  TARBALL=$tarball node --expose-gc --test test/*.test.js
+}
+
+task_bench() {
+  task_dist
+  need packages chromium
+  node bench/run.js "$("$ROOT/benches/tasks.sh" inputs)" "$@"
+}
+
+# run SCRIPT ARGS...: runs a CommonJS script, given by its absolute path, with the package.
+task_run() {
+  task_dist
+  need node
+  if is_stale "$installed/bloomwire" "$tarball"; then
+    rm -rf "$installed"
+    mkdir -p "$installed/bloomwire"
+    tar -xzf "$tarball" -C "$installed/bloomwire" --strip-components 1
+  fi
+  NODE_PATH=$installed node "$@"
+}
+
+task_demo() { task_run "$PWD/scripts/demo.cjs" "$@"; }
+
+run_task "$@"
