@@ -39,6 +39,26 @@ impl<Access> BloomFilter<Access> {
         answers
     }
 
+    /// Brings the blocks of these hashes into the cache, for a batch that follows.
+    ///
+    /// Wasm has no prefetch, but the misses of a loop that only loads overlap as well.
+    #[cfg(all(target_family = "wasm", not(feature = "std")))]
+    pub fn preload(&self, hashes: &[u64]) {
+        let view = self.table.view::<false>();
+        let first = self.table.bitmap().blocks()[0].as_ptr();
+        let mut blocks = [first; 128];
+        for hashes in hashes.chunks(blocks.len()) {
+            // Only each key's first block, which is its only one at the usual rates.
+            for (slot, &hash) in blocks.iter_mut().zip(hashes) {
+                *slot = view.probes(hash).next().map_or(first, |(block, _)| block.as_ptr());
+            }
+            for block in &blocks[..hashes.len()] {
+                // SAFETY: it points to a block, and without `std` no write can race.
+                unsafe { block.read_volatile() };
+            }
+        }
+    }
+
     /// The `SETBIT` offsets of `key`, eight for each round.
     pub fn positions(&self, key: impl Key) -> Vec<u64> {
         self.params().positions(key)

@@ -41,7 +41,7 @@ impl Shape {
     /// The blocks of the key with this hash. Each is below `total_blocks()`.
     #[inline(always)]
     pub(crate) fn probes(self, hash: u64) -> Probes {
-        let (shard, state) = wide_multiply(hash, self.shards.into());
+        let (shard, state) = scale(hash, self.shards.into());
         Probes { first_block: shard * self.blocks, blocks: self.blocks, state, left: self.rounds }
     }
 
@@ -76,7 +76,7 @@ impl Iterator for Probes {
     #[inline(always)]
     fn next(&mut self) -> Option<Probe> {
         self.left = self.left.checked_sub(1)?;
-        let block = self.first_block + wide_multiply(self.state, self.blocks).0;
+        let block = self.first_block + scale(self.state, self.blocks).0;
         let bits = step(self.state);
         self.state = step(bits);
         Some(Probe { block, bits })
@@ -86,6 +86,15 @@ impl Iterator for Probes {
 #[inline(always)]
 fn step(x: u64) -> u64 {
     (x ^ (x >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+}
+
+/// [`wide_multiply`] by a `count` of at most 2^32, which Wasm can do without a library call.
+#[inline(always)]
+fn scale(x: u64, count: u64) -> (u64, u64) {
+    if cfg!(not(target_family = "wasm")) {
+        return wide_multiply(x, count);
+    }
+    (((x >> 32) * count + (((x & 0xFFFF_FFFF) * count) >> 32)) >> 32, x.wrapping_mul(count))
 }
 
 /// The high and the low half of the product.

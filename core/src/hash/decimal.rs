@@ -4,23 +4,12 @@
 //! their bytes from narrow stores still in flight. Here the digits stay in registers, eight to
 //! a word, and feed XXH3's formulas for 4 to 8, 9 to 16 and 17 to 32 bytes directly.
 
+use super::parts::{PRIME, SECRET, avalanche, fold, high_product, mix};
 use super::xxh3;
-use crate::scheme::wide_multiply;
 
 const EIGHT_DIGITS: u64 = 100_000_000;
 const SIXTEEN_DIGITS: u64 = EIGHT_DIGITS * EIGHT_DIGITS;
 const ASCII_ZEROS: u64 = 0x3030_3030_3030_3030;
-
-/// The start of XXH3's default secret, as little-endian words.
-const SECRET: [u64; 7] = [
-    0xBE4B_A423_396C_FEB8,
-    0x1CAD_21F7_2C81_017C,
-    0xDB97_9083_E96D_D4DE,
-    0x1F67_B3B7_A4A4_4072,
-    0x78E5_C0CC_4EE6_79CB,
-    0x2172_FFCC_7DD0_5A82,
-    0x8E24_43F7_7446_08B8,
-];
 
 #[inline(always)]
 pub(super) fn hash_signed(number: i64, seed: u64) -> u64 {
@@ -129,20 +118,12 @@ fn hash_up_to_20<const VECTOR: bool>(number: u64, seed: u64) -> u64 {
     let (high, middle, low) = (digits(high), digits(middle), digits(low));
     let padding = padding(high);
     let length = u64::from(24 - padding / 8);
-    let mix = |left: u64, right: u64, secret: usize| {
-        let left = left ^ SECRET[secret].wrapping_add(seed);
-        fold::<VECTOR>(left, right ^ SECRET[secret + 1].wrapping_sub(seed))
-    };
+    let mix = |left, right, secret| mix::<VECTOR>(left, right, secret, seed);
     avalanche([
-        length.wrapping_mul(0x9E37_79B1_85EB_CA87),
+        length.wrapping_mul(PRIME),
         mix(text_across(high, middle, padding), text_across(middle, low, padding), 0),
         mix(middle | ASCII_ZEROS, low | ASCII_ZEROS, 2),
     ])
-}
-
-#[inline(always)]
-fn fold<const VECTOR: bool>(left: u64, right: u64) -> u64 {
-    high_product::<VECTOR>(left, right) ^ left.wrapping_mul(right)
 }
 
 /// The quotient and the remainder by 10^8.
@@ -150,24 +131,4 @@ fn fold<const VECTOR: bool>(left: u64, right: u64) -> u64 {
 fn split<const VECTOR: bool>(number: u64) -> (u64, u64) {
     let quotient = high_product::<VECTOR>(number, 0xABCC_7711_8461_CEFD) >> 26;
     (quotient, number - quotient * EIGHT_DIGITS)
-}
-
-/// Vectors have no 128-bit product, so for them it is built from 32-bit ones.
-#[inline(always)]
-fn high_product<const VECTOR: bool>(left: u64, right: u64) -> u64 {
-    if !VECTOR {
-        return wide_multiply(left, right).0;
-    }
-    let ([a, b], [c, d]) = ([left >> 32, left & 0xFFFF_FFFF], [right >> 32, right & 0xFFFF_FFFF]);
-    // The middle terms are averaged to fit. The compiler would turn the usual form of their sum
-    // back into a scalar product.
-    let (first, second) = (a * d + ((b * d) >> 32), b * c);
-    a * c + (((first & second) + ((first ^ second) >> 1)) >> 31)
-}
-
-#[inline(always)]
-fn avalanche<const N: usize>(terms: [u64; N]) -> u64 {
-    let sum = terms.into_iter().fold(0, u64::wrapping_add);
-    let hash = (sum ^ sum >> 37).wrapping_mul(0x1656_6791_9E37_79F9);
-    hash ^ hash >> 32
 }

@@ -2,6 +2,9 @@
 
 mod decimal;
 mod group;
+#[cfg(any(target_family = "wasm", test))]
+mod narrow;
+mod parts;
 
 use alloc::vec::Vec;
 
@@ -45,6 +48,10 @@ pub fn hash_keys(keys: impl IntoIterator<Item: Key>, seed: u64, hashes: &mut Vec
 
 #[inline(always)]
 pub(crate) fn xxh3(bytes: &[u8], seed: u64) -> u64 {
+    #[cfg(target_family = "wasm")]
+    if let Some(hash) = narrow::xxh3(bytes, seed) {
+        return hash;
+    }
     // xxhash-rust is the faster on short input, but only twox-hash picks AVX2 at run time.
     #[cfg(feature = "std")]
     if bytes.len() > 240 {
