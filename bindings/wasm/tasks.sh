@@ -37,7 +37,7 @@ build_wasm() {
   is_stale build/complete src Cargo.toml tasks.sh "$ROOT"/core/{src,Cargo.toml} "$ROOT"/Cargo.{toml,lock} || return 0
   echo "Compiling the WebAssembly"
   need compiler wasm_bindgen wasm_opt
-  compile small "" -O3
+  CARGO_PROFILE_RELEASE_OPT_LEVEL=s compile small "" -Os
   compile full full -O3
   touch build/complete
 }

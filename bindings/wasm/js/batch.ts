@@ -7,7 +7,7 @@ import { asBytes, tagOf } from "./bytes.js";
 import { wrongType } from "./error.js";
 import { hashKey, MAX_UNITS } from "./key.js";
 import { writeText } from "./text.js";
-import { CHUNK, floats, refreshViews, scratch, wasm, words } from "./wasm.js";
+import { CHUNK, floats, halves, refreshViews, scratch, wasm, words } from "./wasm.js";
 
 /** Is told how many hashes are in `words`. */
 type Take = (count: number) => void;
@@ -65,36 +65,51 @@ class Hashed {
 }
 
 function hashChunk(keys: unknown[], seed: bigint, take: Take): void {
-  const units = joinedLength(keys);
-  if (units > MAX_UNITS && keys.length > 1) {
+  refreshViews();
+  const units = noteEnds(keys);
+  if (units < 0 ? hashNumbers(keys, seed) : hashStrings(keys as string[], units, seed)) {
+    take(keys.length);
+  } else if (units + keys.length > MAX_UNITS && keys.length > 1) {
     const rest = keys.splice(keys.length >> 1);
     hashChunk(keys, seed, take);
     hashChunk(rest, seed, take);
-  } else if (units ? units <= MAX_UNITS && hashStrings(keys, seed) : hashNumbers(keys, seed)) {
-    take(keys.length);
   } else {
     hashOneByOne(keys, seed, take);
   }
 }
 
-/** 0 unless all the keys are strings. */
-function joinedLength(keys: unknown[]): number {
-  let units = keys.length;
-  for (const key of keys) {
-    if (typeof key !== "string") return 0;
+/** Notes where each string would end if they were one, and gives its length, or -1. */
+function noteEnds(keys: unknown[]): number {
+  const ends = halves;
+  let units = 0;
+  for (let index = 0; index < keys.length; index++) {
+    const key = keys[index];
+    if (typeof key !== "string") return -1;
     units += key.length;
+    ends[2 * index] = units;
   }
   return units;
 }
 
-/** Fails if a key holds the separator. */
-function hashStrings(keys: unknown[], seed: bigint): boolean {
-  return wasm.hash_joined(scratch, writeText(keys.join("\0")), seed) === keys.length;
+/** The last chunk predicts the next, so that text is seldom encoded twice. */
+let wasAscii = true;
+
+/** Encodes all the keys in one call. Fails if they do not fit, or one holds the separator. */
+function hashStrings(keys: string[], units: number, seed: bigint): boolean {
+  const count = keys.length;
+  if (units + count > MAX_UNITS) return false;
+  // ASCII needs no separator, since its lengths in bytes are known.
+  if (wasAscii && writeText("".concat(...keys)) === units) {
+    wasm.hash_pieces(scratch, count, 0, seed);
+    return true;
+  }
+  const length = writeText(keys.join("\0"));
+  wasAscii = length < units + count;
+  return wasm.hash_joined(scratch, length, seed) === count;
 }
 
 /** Fails unless all the keys are safe integers. */
 function hashNumbers(keys: unknown[], seed: bigint): boolean {
-  refreshViews();
   const out = floats;
   for (let index = 0; index < keys.length; index++) {
     const key = keys[index];

@@ -1,11 +1,9 @@
 // Strings into the scratch area as UTF-8. This is most of what a call costs.
 
-import { refreshViews, text } from "./wasm.js";
+import { SHORT } from "#encoder";
+import { refreshViews, text, textQuads } from "./wasm.js";
 
 const encoder = new TextEncoder();
-
-/** Up to this length, a loop is done before a call to the platform's encoder has started. */
-const SHORT = 24;
 
 /** Gives the length in bytes. `key` must fit at three bytes a unit. */
 export function writeText(key: string): number {
@@ -19,8 +17,18 @@ function writeLong(key: string): number {
 
 function writeShort(key: string): number {
   const out = text;
+  const quads = textQuads;
+  const { length } = key;
   let end = 0;
-  for (let index = 0; index < key.length; index++) {
+  for (; end + 4 <= length; end += 4) {
+    const a = key.charCodeAt(end),
+      b = key.charCodeAt(end + 1),
+      c = key.charCodeAt(end + 2),
+      d = key.charCodeAt(end + 3);
+    if ((a | b | c | d) >= 0x80) break;
+    quads[end >> 2] = a | (b << 8) | (c << 16) | (d << 24);
+  }
+  for (let index = end; index < length; index++) {
     const unit = key.charCodeAt(index);
     if (unit < 0x80) {
       out[end++] = unit;

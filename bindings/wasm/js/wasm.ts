@@ -14,6 +14,7 @@ interface Exports {
   hash_text(scratch: number, length: number, seed: bigint): bigint;
   hash_integer(bits: bigint, signed: Flag, seed: bigint): bigint;
   hash_joined(scratch: number, length: number, seed: bigint): number;
+  hash_pieces(scratch: number, count: number, gap: number, seed: bigint): void;
   hash_words(scratch: number, count: number, floats: Flag, signed: Flag, seed: bigint): void;
   ask_hash(filter: number, add: Flag, hash: bigint): Flag;
   ask_text(filter: number, add: Flag, scratch: number, length: number): Flag;
@@ -26,7 +27,9 @@ export let wasm: Exports;
 export let scratch = 0;
 export let words: BigUint64Array;
 export let floats: Float64Array;
+export let halves: Int32Array;
 export let answers: Uint8Array;
+export let textQuads: Int32Array;
 export let text = new Uint8Array();
 
 /** Each entry point says where its module comes from. */
@@ -56,6 +59,8 @@ function makeViews(): void {
   const { buffer } = wasm.memory;
   words = new BigUint64Array(buffer, scratch, CHUNK);
   floats = new Float64Array(buffer, scratch, CHUNK);
+  halves = new Int32Array(buffer, scratch, 2 * CHUNK);
   answers = new Uint8Array(buffer, scratch + 8 * CHUNK, CHUNK);
+  textQuads = new Int32Array(buffer, scratch + 9 * CHUNK, TEXT / 4);
   text = new Uint8Array(buffer, scratch + 9 * CHUNK, TEXT);
 }

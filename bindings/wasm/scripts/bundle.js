@@ -11,7 +11,7 @@ function bundle(outfile, entry, variant, platform) {
     "#error": { path: resolve("js/error.ts") },
     "#files": { path: resolve(`js/${host}/files.ts`) },
     "#encoder": { path: resolve(`js/${host}/encoder.ts`) },
-    "#wasm-bytes": { path: resolve(`build/${variant}/glue_bg.wasm`) },
+    "#wasm-text": { path: resolve(`build/${variant}/text.json`) },
     "#wasm-module": { path: `./${variant}.wasm`, external: true },
   };
   const setup = (plugin) => plugin.onResolve({ filter: /^#/ }, ({ path }) => modules[path]);
@@ -23,7 +23,6 @@ function bundle(outfile, entry, variant, platform) {
     format: platform === "node" ? "cjs" : "esm",
     target: "es2022",
     minify: platform === "browser",
-    loader: { ".wasm": "binary" },
     tsconfigRaw: {},
     plugins: [{ name: "variant", setup }],
   });
@@ -31,6 +30,19 @@ function bundle(outfile, entry, variant, platform) {
 
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist/types", { recursive: true });
+await build({ entryPoints: ["js/embedding.ts"], outdir: "build" });
+const { encode } = await import("../build/embedding.js");
+for (const variant of ["small", "full"]) {
+  const bytes = readFileSync(`build/${variant}/glue_bg.wasm`);
+  const counts = new Array(256).fill(0);
+  for (const byte of bytes) counts[byte]++;
+  const order = [...counts.keys()].sort((left, right) => counts[right] - counts[left]);
+  writeFileSync(
+    `build/${variant}/text.json`,
+    JSON.stringify({ text: encode(bytes, order), order }),
+  );
+  writeFileSync(`dist/${variant}.wasm`, bytes);
+}
 await Promise.all([
   bundle("browser.js", "embedded", "small", "browser"),
   bundle("browser-full.js", "embedded", "full", "browser"),
@@ -38,9 +50,6 @@ await Promise.all([
   bundle("workerd-full.js", "workerd", "full", "browser"),
   bundle("node.cjs", "embedded", "full", "node"),
 ]);
-for (const variant of ["small", "full"]) {
-  copyFileSync(`build/${variant}/glue_bg.wasm`, `dist/${variant}.wasm`);
-}
 
 // `import` goes through the CommonJS build, so that a process has one instance and one class.
 const names = Object.keys(await import("../dist/browser.js")).join(", ");

@@ -1,5 +1,7 @@
 //! Core's errors as JavaScript's `BloomwireError`.
 
+use alloc::string::ToString;
+
 use bloomwire::{Error, ErrorKind};
 use wasm_bindgen::prelude::*;
 

@@ -1,5 +1,6 @@
 //! The calls on a whole filter.
 
+use alloc::{boxed::Box, vec::Vec};
 use core::{hint::black_box, ptr::NonNull};
 
 use bloomwire::{BloomFilter, Error};

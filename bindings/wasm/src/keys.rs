@@ -3,6 +3,7 @@
 //! JavaScript leaves keys in [`Scratch`]. A batch is hashed by one call and probed by another,
 //! so that `addMany` can see every key before it changes the filter.
 
+use alloc::vec::Vec;
 use core::arch::wasm32::{u8x16_bitmask, u8x16_eq, u8x16_splat, v128_load};
 
 use bloomwire::{BloomFilter, KeyRef, hash_key};
@@ -12,6 +13,8 @@ use crate::error::{Result, Thrown};
 use crate::filter::Source;
 
 const CHUNK: usize = 512;
+/// A bitmap up to this size is likely to be in the cache already.
+const CACHED: u64 = 1 << 20;
 const TEXT: usize = 192 << 10;
 
 /// `js/wasm.ts` has the same layout.
@@ -33,7 +36,8 @@ extern "C" fn scratch() -> *mut Scratch {
     &raw mut SCRATCH
 }
 
-#[inline(never)]
+#[cfg_attr(feature = "full", inline(always))]
+#[cfg_attr(not(feature = "full"), inline(never))]
 fn hash_bytes(bytes: &[u8], seed: u64) -> u64 {
     hash_key(bytes, seed)
 }
@@ -81,13 +85,19 @@ extern "C" fn hash_joined(scratch: &mut Scratch, len: usize, seed: u64) -> usize
         }
         count += found;
     }
-    let mut start = 0;
-    for word in &mut words[..count] {
-        let end = *word as usize;
-        *word = hash_bytes(&text[start..end], seed);
-        start = end + 1;
-    }
+    hash_pieces(scratch, count, 1, seed);
     count
+}
+
+/// Hashes keys that end at the offsets in the words' low halves, with `gap` bytes between each two.
+#[unsafe(no_mangle)]
+extern "C" fn hash_pieces(scratch: &mut Scratch, count: usize, gap: usize, seed: u64) {
+    let mut start = 0;
+    for word in &mut scratch.words[..count] {
+        let end = *word as u32 as usize;
+        *word = hash_bytes(&scratch.text[start..end], seed);
+        start = end + gap;
+    }
 }
 
 /// A bit for each byte that is 0.
@@ -135,6 +145,9 @@ extern "C" fn ask_number(filter: &mut BloomFilter, add: bool, number: f64) -> bo
 
 #[unsafe(no_mangle)]
 extern "C" fn ask_hashes(filter: &mut BloomFilter, add: bool, scratch: &mut Scratch, count: usize) {
+    if filter.params().bitmap_len() > CACHED {
+        filter.preload(&scratch.words[..count]);
+    }
     for (answer, &hash) in scratch.answers.iter_mut().zip(&scratch.words[..count]) {
         *answer = ask_hash(filter, add, hash);
     }

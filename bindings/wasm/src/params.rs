@@ -1,6 +1,8 @@
 //! Parameters, which cross as six words so that JavaScript has nothing to free: blocks, rounds,
 //! shards, seed, capacity and the bits of the error rate. A seventh, on the way out, is `bits`.
 
+use alloc::boxed::Box;
+
 use bloomwire::{KeyRef, Params, Shape};
 use wasm_bindgen::prelude::*;
 

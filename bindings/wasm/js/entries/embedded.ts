@@ -1,8 +1,9 @@
 // For Node and browsers. The Wasm is inside the script, so no bundler has a file to lose.
 
-import bytes from "#wasm-bytes";
+import { order, text } from "#wasm-text";
+import { decode } from "../embedding.js";
 import { useModule } from "../wasm.js";
 
-useModule(() => new WebAssembly.Module(bytes));
+useModule(() => new WebAssembly.Module(decode(text, order)));
 
 export * from "../index.js";

@@ -1,8 +1,8 @@
 // What scripts/bundle.js supplies to each entry point.
 
-declare module "#wasm-bytes" {
-  const bytes: Uint8Array<ArrayBuffer>;
-  export default bytes;
+declare module "#wasm-text" {
+  export const text: string;
+  export const order: number[];
 }
 
 declare module "#wasm-module" {
