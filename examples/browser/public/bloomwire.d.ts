@@ -1,0 +1,2 @@
+// The server answers /bloomwire.js with the package's dist/browser.js.
+export * from "bloomwire";
