@@ -18,6 +18,8 @@ use crate::{Kernel, Key, KeyRef};
 #[inline(always)]
 pub fn hash_key(key: impl Key, seed: u64) -> u64 {
     match key.as_key() {
+        #[cfg(target_family = "wasm")]
+        KeyRef::Bytes(bytes) if narrow::LENGTHS.contains(&bytes.len()) => narrow::xxh3(bytes, seed),
         KeyRef::Bytes(bytes) => xxh3(bytes, seed),
         KeyRef::Unsigned(number) => decimal::hash_unsigned(number, seed),
         KeyRef::Signed(number) => decimal::hash_signed(number, seed),
@@ -48,10 +50,6 @@ pub fn hash_keys(keys: impl IntoIterator<Item: Key>, seed: u64, hashes: &mut Vec
 
 #[inline(always)]
 pub(crate) fn xxh3(bytes: &[u8], seed: u64) -> u64 {
-    #[cfg(target_family = "wasm")]
-    if let Some(hash) = narrow::xxh3(bytes, seed) {
-        return hash;
-    }
     // xxhash-rust is the faster on short input, but only twox-hash picks AVX2 at run time.
     #[cfg(feature = "std")]
     if bytes.len() > 240 {

@@ -1,14 +1,15 @@
 //! XXH3 of the usual key lengths for Wasm, where each 128-bit product would be a library call.
 
+use core::ops::RangeInclusive;
+
 use super::parts::{PRIME, avalanche, mix};
 
-/// `None` unless there are 17 to 128 bytes.
+pub(super) const LENGTHS: RangeInclusive<usize> = 17..=128;
+
+/// The length must be among [`LENGTHS`].
 #[inline(always)]
-pub(super) fn xxh3(bytes: &[u8], seed: u64) -> Option<u64> {
+pub(super) fn xxh3(bytes: &[u8], seed: u64) -> u64 {
     let len = bytes.len();
-    if !(17..=128).contains(&len) {
-        return None;
-    }
     let mix_at = |at: usize, secret| {
         let [left, right] = bytemuck::pod_read_unaligned::<[u64; 2]>(&bytes[at..at + 16]);
         mix::<true>(u64::from_le(left), u64::from_le(right), secret, seed)
@@ -21,15 +22,15 @@ pub(super) fn xxh3(bytes: &[u8], seed: u64) -> Option<u64> {
         sum = sum.wrapping_add(mix_at(16 * pair, 4 * pair));
         sum = sum.wrapping_add(mix_at(len - 16 * (pair + 1), 4 * pair + 2));
     }
-    Some(avalanche([sum]))
+    avalanche([sum])
 }
 
 #[test]
 fn agrees_with_the_library() {
     let bytes: [u8; 128] = core::array::from_fn(|index| (index * 167 + 13) as u8);
     for seed in [0, 7, 1 << 63, u64::MAX] {
-        for key in (17..=128).map(|len| &bytes[..len]) {
-            assert_eq!(xxh3(key, seed), Some(xxhash_rust::xxh3::xxh3_64_with_seed(key, seed)));
+        for key in LENGTHS.map(|len| &bytes[..len]) {
+            assert_eq!(xxh3(key, seed), xxhash_rust::xxh3::xxh3_64_with_seed(key, seed));
         }
     }
 }

@@ -6,6 +6,8 @@
 #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
 mod neon;
 mod portable;
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128", not(feature = "std")))]
+mod wasm;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
@@ -101,6 +103,10 @@ impl Kernel {
             Choice::Avx2(lanes) => lanes.run(job),
             #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))]
             Choice::Neon => job.run(neon::Neon),
+            // A Wasm module with SIMD runs only where there is SIMD, so it needs no fallback.
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128", not(feature = "std")))]
+            Choice::Portable => job.run(wasm::Simd128),
+            #[allow(unreachable_patterns)]
             Choice::Portable => portable::Portable.run(job),
         }
     }
