@@ -27,7 +27,7 @@ compile() {
   cargo build --quiet --release --features "$2" "${wasm_target[@]}"
   wasm-bindgen --target web --omit-default-module-path --remove-name-section --remove-producers-section \
     --out-dir "$out" --out-name glue "$TARGET/wasm-npm/wasm32-unknown-unknown/release/bloomwire_wasm.wasm"
-  wasm-opt "${@:3}" "$out/glue_bg.wasm" -o "$out/glue_bg.wasm"
+  wasm-opt "${@:3}" --strip-target-features "$out/glue_bg.wasm" -o "$out/glue_bg.wasm"
 }
 
 # is_stale PRODUCT SOURCE...
@@ -37,7 +37,7 @@ build_wasm() {
   is_stale build/complete src Cargo.toml tasks.sh "$ROOT"/core/{src,Cargo.toml} "$ROOT"/Cargo.{toml,lock} || return 0
   echo "Compiling the WebAssembly"
   need compiler wasm_bindgen wasm_opt
-  CARGO_PROFILE_RELEASE_OPT_LEVEL=s compile small "" -Os
+  CARGO_PROFILE_RELEASE_OPT_LEVEL=s compile small "" -Oz --converge
   compile full full -O3
   touch build/complete
 }
@@ -65,7 +65,7 @@ task_lint() {
 task_test() {
   task_dist
   need packages chromium
-  TARBALL=$tarball node --expose-gc --test test/*.test.js
+  TARBALL=$tarball node --test --test-reporter=spec test/*.test.js
 }
 
 task_bench() {

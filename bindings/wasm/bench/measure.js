@@ -85,7 +85,7 @@ export async function measure(host, read) {
         contenders.forEach((contender, index) => {
           contender.clear(filters[index]);
           for (const call of ["add", "lookup"]) {
-            const sample = keys[call].slice(0, contender.sample);
+            const sample = contender.sample ? keys[call].slice(0, contender.sample) : keys[call];
             const start = performance.now();
             contender[call](filters[index], sample);
             const time = ((performance.now() - start) * 1e6) / sample.length;

@@ -3,11 +3,12 @@
 // A caller's iterator or getter may use any filter, and so the scratch area. A chunk is therefore
 // collected first, and nothing waits in the scratch area while the caller's code can run.
 
+import { join, writeUnits } from "#encoder";
 import { asBytes, tagOf } from "./bytes.js";
 import { wrongType } from "./error.js";
-import { hashKey, MAX_UNITS } from "./key.js";
+import { hashKey } from "./key.js";
 import { writeText } from "./text.js";
-import { CHUNK, floats, halves, refreshViews, scratch, wasm, words } from "./wasm.js";
+import { CHUNK, floats, halves, MAX_UNITS, refreshViews, scratch, wasm, words } from "./wasm.js";
 
 /** Is told how many hashes are in `words`. */
 type Take = (count: number) => void;
@@ -69,7 +70,7 @@ function hashChunk(keys: unknown[], seed: bigint, take: Take): void {
   const units = noteEnds(keys);
   if (units < 0 ? hashNumbers(keys, seed) : hashStrings(keys as string[], units, seed)) {
     take(keys.length);
-  } else if (units + keys.length > MAX_UNITS && keys.length > 1) {
+  } else if (units > MAX_UNITS && keys.length > 1) {
     const rest = keys.splice(keys.length >> 1);
     hashChunk(keys, seed, take);
     hashChunk(rest, seed, take);
@@ -94,18 +95,19 @@ function noteEnds(keys: unknown[]): number {
 /** The last chunk predicts the next, so that text is seldom encoded twice. */
 let wasAscii = true;
 
-/** Encodes all the keys in one call. Fails if they do not fit, or one holds the separator. */
+/** Moves all the keys as one string. Fails if they do not fit, or one has a lone surrogate. */
 function hashStrings(keys: string[], units: number, seed: bigint): boolean {
-  const count = keys.length;
-  if (units + count > MAX_UNITS) return false;
-  // ASCII needs no separator, since its lengths in bytes are known.
-  if (wasAscii && writeText("".concat(...keys)) === units) {
-    wasm.hash_pieces(scratch, count, 0, seed);
-    return true;
+  if (units > MAX_UNITS) return false;
+  const joined = join(keys);
+  // Only in ASCII are the ends that were noted also those in bytes.
+  if (!wasAscii || writeText(joined) !== units) {
+    writeUnits(joined);
+    const bytes = wasm.encode_units(scratch, units, keys.length);
+    wasAscii = bytes === units;
+    if (bytes < 0) return false;
   }
-  const length = writeText(keys.join("\0"));
-  wasAscii = length < units + count;
-  return wasm.hash_joined(scratch, length, seed) === count;
+  wasm.hash_pieces(scratch, keys.length, seed);
+  return true;
 }
 
 /** Fails unless all the keys are safe integers. */

@@ -9,10 +9,7 @@ export async function download(
   url: string | URL | Request,
   init?: RequestInit,
 ): Promise<Uint8Array<ArrayBuffer>> {
-  // A stale filter would miss keys, so a cached copy is used only once the server confirms it.
-  const cache =
-    init?.cache ?? (url instanceof Request && url.cache !== "default" ? url.cache : "no-cache");
-  const request = new Request(url, { ...init, cache });
+  const request = revalidating(url, init);
   // The query is left out, as it may hold a signature.
   const action = `fetch ${request.url.replace(/\?.*/, "")}`;
   try {
@@ -24,6 +21,19 @@ export async function download(
     throw Object.assign(new BloomwireError("Io", message.trim()), { status });
   } catch (cause) {
     throw request.signal.aborted ? cause : ioError(action, cause);
+  }
+}
+
+/** A stale filter would miss keys, so a cached copy is used only once the server confirms it. */
+function revalidating(url: string | URL | Request, init?: RequestInit): Request {
+  const request = new Request(url, init);
+  if (init?.cache || (request.cache ?? "default") !== "default") return request;
+  try {
+    return new Request(url, { ...init, cache: "no-cache" });
+  } catch {
+    // workerd refuses the option under older compatibility dates.
+    request.headers.set("cache-control", "no-cache");
+    return request;
   }
 }
 

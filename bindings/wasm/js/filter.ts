@@ -4,11 +4,11 @@ import { sourceOf } from "./bytes.js";
 import { download, gunzip, looksGzipped } from "./download.js";
 import { BloomwireError, wrongType } from "./error.js";
 import { readFile, replaceFile } from "#files";
-import { hashKey, MAX_UNITS } from "./key.js";
+import { hashKey } from "./key.js";
 import { Params, planWords } from "./params.js";
 import { writeText } from "./text.js";
 import type { Bytes, Key, Keys, Options, Stats } from "./types.js";
-import { answers, refreshViews, scratch, start, wasm, words } from "./wasm.js";
+import { answers, MAX_UNITS, refreshViews, scratch, start, wasm, words } from "./wasm.js";
 
 declare global {
   // So that the types need no particular `lib`.
@@ -20,6 +20,9 @@ declare global {
 /** Where the runtime has no `Symbol.dispose`, compilers of `using` look for this one. */
 const dispose: typeof Symbol.dispose = ((Symbol.dispose as symbol | undefined) ??
   Symbol.for("Symbol.dispose")) as typeof Symbol.dispose;
+
+/** A comparison would compile to a branch, which mixed answers mispredict. */
+const BOOLEANS = [false, true];
 
 /**
  * A set that can be wrong in one direction: it always finds a key that was added, and finds any
@@ -212,7 +215,9 @@ export class BloomFilter {
   #answer(add: 0 | 1, count: number, results: boolean[], end: number): number {
     wasm.ask_hashes(this.#live(), add, scratch, count);
     const found = answers;
-    for (let index = 0; index < count; index++) results[end + index] = found[index] === 1;
+    for (let index = 0; index < count; index++) {
+      results[end + index] = BOOLEANS[found[index] as number] as boolean;
+    }
     return end + count;
   }
 

@@ -4,10 +4,7 @@ import { hashLong, integerRangeError } from "#glue";
 import { asBytes, sourceOf } from "./bytes.js";
 import { wrongType } from "./error.js";
 import { writeText } from "./text.js";
-import { refreshViews, scratch, TEXT, text, wasm } from "./wasm.js";
-
-/** The longest string that is sure to fit in the scratch area. */
-export const MAX_UNITS = TEXT / 3;
+import { MAX_UNITS, refreshViews, scratch, TEXT, text, wasm } from "./wasm.js";
 
 export function hashKey(key: unknown, seed: bigint): bigint {
   if (typeof key === "string") {

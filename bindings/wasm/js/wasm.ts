@@ -4,7 +4,9 @@ import { initSync } from "#glue";
 import { BloomwireError } from "./error.js";
 
 export const CHUNK = 512;
-export const TEXT = 192 << 10;
+/** The longest string that is sure to fit in the scratch area. */
+export const MAX_UNITS = 64 << 10;
+export const TEXT = 3 * MAX_UNITS;
 
 type Flag = 0 | 1;
 
@@ -13,8 +15,8 @@ interface Exports {
   scratch(): number;
   hash_text(scratch: number, length: number, seed: bigint): bigint;
   hash_integer(bits: bigint, signed: Flag, seed: bigint): bigint;
-  hash_joined(scratch: number, length: number, seed: bigint): number;
-  hash_pieces(scratch: number, count: number, gap: number, seed: bigint): void;
+  encode_units(scratch: number, length: number, count: number): number;
+  hash_pieces(scratch: number, count: number, seed: bigint): void;
   hash_words(scratch: number, count: number, floats: Flag, signed: Flag, seed: bigint): void;
   ask_hash(filter: number, add: Flag, hash: bigint): Flag;
   ask_text(filter: number, add: Flag, scratch: number, length: number): Flag;
@@ -30,6 +32,7 @@ export let floats: Float64Array;
 export let halves: Int32Array;
 export let answers: Uint8Array;
 export let textQuads: Int32Array;
+export let units: Uint16Array;
 export let text = new Uint8Array();
 
 /** Each entry point says where its module comes from. */
@@ -62,5 +65,6 @@ function makeViews(): void {
   halves = new Int32Array(buffer, scratch, 2 * CHUNK);
   answers = new Uint8Array(buffer, scratch + 8 * CHUNK, CHUNK);
   textQuads = new Int32Array(buffer, scratch + 9 * CHUNK, TEXT / 4);
+  units = new Uint16Array(buffer, scratch + 9 * CHUNK + TEXT + 64 + 2, MAX_UNITS);
   text = new Uint8Array(buffer, scratch + 9 * CHUNK, TEXT);
 }

@@ -4,18 +4,17 @@
 //! so that `addMany` can see every key before it changes the filter.
 
 use alloc::vec::Vec;
-use core::arch::wasm32::{u8x16_bitmask, u8x16_eq, u8x16_splat, v128_load};
 
 use bloomwire::{BloomFilter, KeyRef, hash_key};
 use wasm_bindgen::prelude::*;
 
 use crate::error::{Result, Thrown};
 use crate::filter::Source;
+use crate::utf16::{Text, Utf16};
 
 const CHUNK: usize = 512;
 /// A bitmap up to this size is likely to be in the cache already.
 const CACHED: u64 = 1 << 20;
-const TEXT: usize = 192 << 10;
 
 /// `js/wasm.ts` has the same layout.
 #[repr(C, align(64))]
@@ -23,12 +22,12 @@ pub struct Scratch {
     /// Integers on the way in, and hashes on the way out.
     words: [u64; CHUNK],
     answers: [bool; CHUNK],
-    /// The spare bytes let a scan read whole vectors.
-    text: [u8; TEXT + 64],
+    text: Text,
+    utf16: Utf16,
 }
 
 static mut SCRATCH: Scratch =
-    Scratch { words: [0; CHUNK], answers: [false; CHUNK], text: [0; TEXT + 64] };
+    Scratch { words: [0; CHUNK], answers: [false; CHUNK], text: [0; _], utf16: Utf16::EMPTY };
 
 /// Where JavaScript finds the scratch area, which it passes back to the calls that use it.
 #[unsafe(no_mangle)] // SAFETY: here and below, no other symbol has the name.
@@ -65,49 +64,30 @@ pub fn hash_long(len: f64, source: &Source, seed: u64) -> Result<u64> {
     Ok(hash_bytes(&bytes, seed))
 }
 
-/// Hashes the keys in `len` bytes of text, with a NUL between each two, and counts them.
+/// Hashes the keys in the text, which end at the offsets in the words' low halves.
 #[unsafe(no_mangle)]
-extern "C" fn hash_joined(scratch: &mut Scratch, len: usize, seed: u64) -> usize {
-    let Scratch { words, text, .. } = scratch;
-    text[len] = 0;
-    text[len + 1..][..63].fill(1);
-    // The ends are found first, in a loop of their own, which mispredicts less.
-    let mut count = 0;
-    for (index, line) in text[..len + 64].as_chunks::<64>().0.iter().enumerate() {
-        let mut ends = nul_bytes(line);
-        let found = ends.count_ones() as usize;
-        if count + found > CHUNK {
-            return count + found;
-        }
-        for word in &mut words[count..count + found] {
-            *word = (64 * index as u32 + ends.trailing_zeros()).into();
-            ends &= ends - 1;
-        }
-        count += found;
-    }
-    hash_pieces(scratch, count, 1, seed);
-    count
-}
-
-/// Hashes keys that end at the offsets in the words' low halves, with `gap` bytes between each two.
-#[unsafe(no_mangle)]
-extern "C" fn hash_pieces(scratch: &mut Scratch, count: usize, gap: usize, seed: u64) {
+extern "C" fn hash_pieces(scratch: &mut Scratch, count: usize, seed: u64) {
     let mut start = 0;
     for word in &mut scratch.words[..count] {
         let end = *word as u32 as usize;
         *word = hash_bytes(&scratch.text[start..end], seed);
-        start = end + gap;
+        start = end;
     }
 }
 
-/// A bit for each byte that is 0.
-#[inline(always)]
-fn nul_bytes(line: &[u8; 64]) -> u64 {
-    line.as_chunks::<16>().0.iter().rev().fold(0, |found, bytes| {
-        // SAFETY: these are 16 readable bytes, and the load needs no alignment.
-        let vector = unsafe { v128_load(bytes.as_ptr().cast()) };
-        found << 16 | u64::from(u8x16_bitmask(u8x16_eq(vector, u8x16_splat(0))))
-    })
+/// Turns `len` units, and the ends of `count` keys in them, into what [`hash_pieces`] takes.
+/// Gives the length in bytes, or -1 if a key has a lone surrogate.
+#[unsafe(no_mangle)]
+extern "C" fn encode_units(scratch: &mut Scratch, len: usize, count: usize) -> isize {
+    if !scratch.utf16.encode(len, &mut scratch.text) {
+        return -1;
+    }
+    let mut last = 0;
+    for word in &mut scratch.words[..count] {
+        let Some(end) = scratch.utf16.byte_offset(*word as u32 as usize) else { return -1 };
+        (*word, last) = (end as u64, end);
+    }
+    last as isize
 }
 
 /// Hashes words that are safe integers as floats, or else 64-bit integers.
@@ -129,6 +109,11 @@ extern "C" fn hash_words(
 #[unsafe(no_mangle)]
 #[cfg_attr(not(feature = "full"), inline(never))]
 extern "C" fn ask_hash(filter: &mut BloomFilter, add: bool, hash: u64) -> bool {
+    ask(filter, add, hash)
+}
+
+#[inline(always)]
+fn ask(filter: &mut BloomFilter, add: bool, hash: u64) -> bool {
     let key = KeyRef::Hashed(hash);
     if add { filter.add(key) } else { filter.contains(key) }
 }
@@ -148,7 +133,14 @@ extern "C" fn ask_hashes(filter: &mut BloomFilter, add: bool, scratch: &mut Scra
     if filter.params().bitmap_len() > CACHED {
         filter.preload(&scratch.words[..count]);
     }
-    for (answer, &hash) in scratch.answers.iter_mut().zip(&scratch.words[..count]) {
-        *answer = ask_hash(filter, add, hash);
+    let pairs = scratch.answers.iter_mut().zip(scratch.words[..count].iter().copied());
+    if add {
+        for (answer, hash) in pairs {
+            *answer = ask(filter, true, hash);
+        }
+    } else {
+        for (answer, hash) in pairs {
+            *answer = ask(filter, false, hash);
+        }
     }
 }

@@ -12,6 +12,7 @@ mod error;
 mod filter;
 mod keys;
 mod params;
+mod utf16;
 
 #[global_allocator]
 static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
