@@ -2,6 +2,7 @@
 # shellcheck source=scripts/tools.sh
 source "$(dirname "$0")/../../scripts/tools.sh"
 
+caller=$PWD
 tarball=$DIST/bloomwire-$VERSION.tgz
 # Where `require("bloomwire")` finds the packed package.
 installed=$TARGET/npm/node_modules
@@ -71,7 +72,7 @@ task_test() {
 task_bench() {
   task_dist
   need packages chromium
-  node bench/run.js "$("$ROOT/benches/tasks.sh" inputs)" "$@"
+  node bench/run.js "$("$ROOT/benches/tasks.sh" inputs)"
 }
 
 # run SCRIPT ARGS...: runs a CommonJS script, given by its absolute path, with the package.
@@ -83,6 +84,7 @@ task_run() {
     mkdir -p "$installed/bloomwire"
     tar -xzf "$tarball" -C "$installed/bloomwire" --strip-components 1
   fi
+  cd "$caller"
   NODE_PATH=$installed node "$@"
 }
 

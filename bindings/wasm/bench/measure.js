@@ -5,7 +5,7 @@ import Slow from "bloom-filters/dist/bloom/bloom-filter.js";
 import { BloomFilter } from "bloomwire";
 
 const ERROR_RATE = 0.001;
-const REPEATS = 3;
+const REPEATS = 4;
 
 // Each loop is written out, so that each call site sees one library.
 const contenders = [
@@ -69,33 +69,25 @@ function parse(input, lines) {
 }
 
 /** Gives rows for benches/report.py. `read` gives the text of an input file. */
-export async function measure(host, read) {
+export async function measure({ host, input, size, capacity }, read) {
+  const keys = {
+    add: parse(input, await read(`${input}.added.txt`)),
+    lookup: parse(input, await read(`${input}.probes.txt`)),
+  };
   const best = new Map();
-  for (const input of ["urls", "text", "ids"]) {
-    const keys = {
-      add: parse(input, await read(`${input}.added.txt`)),
-      lookup: parse(input, await read(`${input}.probes.txt`)),
-    };
-    for (const [size, capacity] of [
-      ["1M", 1e6],
-      ["100M", 1e8],
-    ]) {
-      const filters = contenders.map(({ make }) => make(capacity));
-      for (let repeat = 0; repeat < REPEATS; repeat++) {
-        contenders.forEach((contender, index) => {
-          contender.clear(filters[index]);
-          for (const call of ["add", "lookup"]) {
-            const sample = contender.sample ? keys[call].slice(0, contender.sample) : keys[call];
-            const start = performance.now();
-            contender[call](filters[index], sample);
-            const time = ((performance.now() - start) * 1e6) / sample.length;
-            const row = [host, input, size, call, contender.mode, contender.name].join("\t");
-            best.set(row, Math.min(time, best.get(row) ?? Infinity));
-          }
-        });
+  const filters = contenders.map(({ make }) => make(capacity));
+  for (let repeat = 0; repeat < REPEATS; repeat++) {
+    contenders.forEach((contender, index) => {
+      contender.clear(filters[index]);
+      for (const call of ["add", "lookup"]) {
+        const sample = contender.sample ? keys[call].slice(0, contender.sample) : keys[call];
+        const start = performance.now();
+        contender[call](filters[index], sample);
+        const time = ((performance.now() - start) * 1e6) / sample.length;
+        const row = [host, input, size, call, contender.mode, contender.name].join("\t");
+        best.set(row, Math.min(time, best.get(row) ?? Infinity));
       }
-      for (const filter of filters) filter.free?.();
-    }
+    });
   }
   return [...best].map(([row, time]) => `${row}\t${time.toFixed(2)}`).join("\n");
 }

@@ -17,7 +17,7 @@ mod utf16;
 #[global_allocator]
 static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
 
-/// No input leads here. Leaving out the messages saves a tenth of the download.
+/// No input leads here. It ignores the message, which is then left out of the download.
 #[panic_handler]
 fn trap(_: &core::panic::PanicInfo) -> ! {
     core::arch::wasm32::unreachable()
