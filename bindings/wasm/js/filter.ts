@@ -18,8 +18,7 @@ declare global {
 }
 
 /** Where the runtime has no `Symbol.dispose`, compilers of `using` look for this one. */
-const dispose: typeof Symbol.dispose = (Symbol.dispose ??
-  Symbol.for("Symbol.dispose")) as typeof Symbol.dispose;
+const dispose: typeof Symbol.dispose = Symbol.dispose ?? Symbol.for("Symbol.dispose");
 
 /** A comparison would compile to a branch, which mixed answers mispredict. */
 const BOOLEANS = [false, true];

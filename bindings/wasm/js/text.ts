@@ -1,7 +1,7 @@
 // Strings into the scratch area as UTF-8. This is most of what a call costs.
 
 import { SHORT } from "#encoder";
-import { refreshViews, text, textQuads } from "./wasm.js";
+import { refreshViews, text, textView } from "./wasm.js";
 
 const encoder = new TextEncoder();
 
@@ -16,8 +16,7 @@ function writeLong(key: string): number {
 }
 
 function writeShort(key: string): number {
-  const out = text;
-  const quads = textQuads;
+  const out = textView;
   const { length } = key;
   let end = 0;
   for (; end + 4 <= length; end += 4) {
@@ -26,19 +25,22 @@ function writeShort(key: string): number {
       c = key.charCodeAt(end + 2),
       d = key.charCodeAt(end + 3);
     if ((a | b | c | d) >= 0x80) break;
-    quads[end >> 2] = a | (b << 8) | (c << 16) | (d << 24);
+    out.setInt32(end, a | (b << 8) | (c << 16) | (d << 24), true);
   }
   for (let index = end; index < length; index++) {
     const unit = key.charCodeAt(index);
     if (unit < 0x80) {
-      out[end++] = unit;
+      out.setUint8(end++, unit);
     } else if (unit < 0x800) {
-      out[end++] = 0xc0 | (unit >> 6);
-      out[end++] = 0x80 | (unit & 63);
+      out.setUint16(end, 0xc080 | ((unit << 2) & 0x1f00) | (unit & 63));
+      end += 2;
     } else if ((unit & 0xf800) !== 0xd800) {
-      out[end++] = 0xe0 | (unit >> 12);
-      out[end++] = 0x80 | ((unit >> 6) & 63);
-      out[end++] = 0x80 | (unit & 63);
+      out.setInt32(
+        end,
+        0x8080e0 | (unit >> 12) | ((unit << 2) & 0x3f00) | ((unit & 63) << 16),
+        true,
+      );
+      end += 3;
     } else {
       return writeLong(key);
     }

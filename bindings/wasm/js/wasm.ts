@@ -31,7 +31,7 @@ export let words: BigUint64Array;
 export let floats: Float64Array;
 export let halves: Int32Array;
 export let answers: Uint8Array;
-export let textQuads: Int32Array;
+export let textView: DataView;
 export let units: Uint16Array;
 export let text = new Uint8Array();
 
@@ -64,7 +64,7 @@ function makeViews(): void {
   floats = new Float64Array(buffer, scratch, CHUNK);
   halves = new Int32Array(buffer, scratch, 2 * CHUNK);
   answers = new Uint8Array(buffer, scratch + 8 * CHUNK, CHUNK);
-  textQuads = new Int32Array(buffer, scratch + 9 * CHUNK, TEXT / 4);
+  textView = new DataView(buffer, scratch + 9 * CHUNK, TEXT);
   units = new Uint16Array(buffer, scratch + 9 * CHUNK + TEXT + 64 + 2, MAX_UNITS);
   text = new Uint8Array(buffer, scratch + 9 * CHUNK, TEXT);
 }
