@@ -1,0 +1,67 @@
+"""Bloomwire's exceptions. Each is also the built-in exception that a caller would expect."""
+
+import errno
+import os
+
+
+class BloomwireError(Exception):
+    """The base of all Bloomwire's exceptions. A failed call never stands for "absent"."""
+
+
+class InvalidArgumentError(BloomwireError, ValueError):
+    """An argument is out of range, or asks for a filter past the limits."""
+
+
+class KeyTypeError(BloomwireError, TypeError):
+    """A value is not a key, or not a batch of keys."""
+
+
+class OutOfMemoryError(BloomwireError, MemoryError):
+    """The system refused the memory."""
+
+
+class IncompatibleError(BloomwireError, ValueError):
+    """Two filters place keys differently, so they cannot be combined."""
+
+
+class FormatError(BloomwireError, ValueError):
+    """The data is not a whole, undamaged filter."""
+
+
+class UnsupportedError(BloomwireError, ValueError):
+    """The data is a filter that this build cannot read."""
+
+
+class ReadOnlyError(BloomwireError, TypeError):
+    """The filter is a mapping of a file, and cannot be changed."""
+
+
+class FileError(BloomwireError, OSError):
+    """A file could not be read or written. It has `errno` and `filename`."""
+
+
+class _FileNotFoundError(FileError, FileNotFoundError):
+    pass
+
+
+class _PermissionError(FileError, PermissionError):
+    pass
+
+
+class _IsADirectoryError(FileError, IsADirectoryError):
+    pass
+
+
+class _NotADirectoryError(FileError, NotADirectoryError):
+    pass
+
+
+def _file_error(code: int | None, errno_name: str, cause: str, path: str) -> FileError:
+    # On Windows the system's code is not an errno.
+    if code is None or os.name == "nt":
+        code = getattr(errno, errno_name)
+    else:
+        cause = os.strerror(code)
+    usual = type(OSError(code, cause))
+    matching = (ours for ours in FileError.__subclasses__() if ours.__bases__[-1] is usual)
+    return next(matching, FileError)(code, cause, path)

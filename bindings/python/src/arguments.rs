@@ -1,0 +1,50 @@
+//! Arguments other than keys.
+
+use std::path::PathBuf;
+
+use pyo3::exceptions::{PyOverflowError, PyTypeError};
+use pyo3::types::{PyBool, PyFloat};
+use pyo3::{buffer::PyUntypedBuffer, prelude::*};
+
+use crate::errors::invalid_argument;
+
+/// An unsigned integer, which may be written as a float such as `1e6`.
+pub fn whole<T: TryFrom<u64>>(name: &str, value: &Bound<'_, PyAny>) -> PyResult<T> {
+    let bits = 8 * size_of::<T>();
+    let message = || format!("{name} must be a whole number from 0 to 2^{bits}-1, not {value:?}");
+    let number = match value.cast::<PyFloat>() {
+        Ok(float) if float.value().fract() == 0.0 => u64::try_from(float.value() as i128).ok(),
+        Ok(_) => None,
+        Err(_) => match value.extract::<u64>() {
+            Ok(number) if !value.is_instance_of::<PyBool>() => Some(number),
+            Err(error) if error.is_instance_of::<PyOverflowError>(value.py()) => None,
+            _ => return Err(PyTypeError::new_err(message())),
+        },
+    };
+    number.and_then(|number| number.try_into().ok()).ok_or_else(|| invalid_argument(message()))
+}
+
+pub fn seed(value: &Bound<'_, PyAny>) -> PyResult<u64> {
+    whole("seed", value)
+}
+
+pub fn path(value: &Bound<'_, PyAny>) -> PyResult<PathBuf> {
+    value.py().import("os")?.call_method1("fsdecode", (value,))?.extract()
+}
+
+/// Runs `read` on the contents of a bytes-like object, with the GIL released.
+pub fn with_bytes<T: Send>(
+    data: &Bound<'_, PyAny>,
+    read: impl FnOnce(&[u8]) -> T + Send,
+) -> PyResult<T> {
+    let buffer = PyUntypedBuffer::get(data)?;
+    if !buffer.is_c_contiguous() {
+        return Err(invalid_argument("the data must be contiguous: pass bytes(data)".into()));
+    }
+    let bytes = match buffer.len_bytes() {
+        0 => &[],
+        // SAFETY: the buffer is contiguous, and its owner keeps it in place until it is dropped.
+        len => unsafe { std::slice::from_raw_parts(buffer.buf_ptr().cast::<u8>(), len) },
+    };
+    Ok(data.py().detach(|| read(bytes)))
+}

@@ -1,0 +1,53 @@
+//! From the core's errors to the classes of `bloomwire.errors`.
+
+use std::io;
+
+use bloomwire::{Error, ErrorKind};
+use pyo3::{call::PyCallArgs, prelude::*};
+
+pub fn exception(error: Error) -> PyErr {
+    let class = match error.kind() {
+        ErrorKind::InvalidArgument => "InvalidArgumentError",
+        ErrorKind::OutOfMemory => "OutOfMemoryError",
+        ErrorKind::Incompatible => "IncompatibleError",
+        ErrorKind::Format => "FormatError",
+        ErrorKind::Unsupported => "UnsupportedError",
+        ErrorKind::ReadOnly => "ReadOnlyError",
+        ErrorKind::Io => "FileError",
+    };
+    match &error {
+        Error::Io { path, cause, .. } => {
+            let code = cause.raw_os_error();
+            build("_file_error", (code, errno_name(cause), cause.to_string(), path.as_os_str()))
+        }
+        _ => build(class, (error.to_string(),)),
+    }
+}
+
+pub fn invalid_argument(message: String) -> PyErr {
+    build("InvalidArgumentError", (message,))
+}
+
+pub fn key_type(message: String) -> PyErr {
+    build("KeyTypeError", (message,))
+}
+
+/// For errors that have a kind but no number from the system.
+fn errno_name(cause: &io::Error) -> &'static str {
+    match cause.kind() {
+        io::ErrorKind::NotFound => "ENOENT",
+        io::ErrorKind::PermissionDenied => "EACCES",
+        io::ErrorKind::IsADirectory => "EISDIR",
+        io::ErrorKind::NotADirectory => "ENOTDIR",
+        io::ErrorKind::InvalidInput => "EINVAL",
+        _ => "EIO",
+    }
+}
+
+fn build(name: &str, arguments: impl for<'py> PyCallArgs<'py>) -> PyErr {
+    Python::attach(|py| {
+        let made =
+            py.import("bloomwire.errors").and_then(|errors| errors.call_method1(name, arguments));
+        made.map_or_else(|failure| failure, PyErr::from_value)
+    })
+}

@@ -1,0 +1,128 @@
+//! Python objects as keys.
+//!
+//! A *plain* key is an immutable one that can be read without running Python code: a `str`,
+//! `bytes`, or an `int` in range. `bloomwire._keys.plain` converts or refuses everything else.
+
+mod integer;
+pub mod iterable;
+pub mod utf8;
+
+use std::slice::from_raw_parts;
+
+use bloomwire::{Error, Key, KeyRef, hash_key};
+use pyo3::{ffi, prelude::*, sync::PyOnceLock};
+
+use crate::errors::exception;
+use utf8::Text;
+
+type Object = *mut ffi::PyObject;
+
+/// Set during import, so that no later call holds its lock across a fork.
+static TO_PLAIN: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+
+pub fn prepare(py: Python<'_>) -> PyResult<()> {
+    to_plain(py)?;
+    integer::prepare(py)
+}
+
+fn to_plain(py: Python<'_>) -> PyResult<&Bound<'_, PyAny>> {
+    TO_PLAIN.import(py, "bloomwire._keys", "plain")
+}
+
+/// A key that has been hashed with the seed of the filter it is meant for.
+#[derive(Clone, Copy)]
+pub struct Hashed(pub u64);
+
+impl Key for Hashed {
+    #[inline(always)]
+    fn as_key(&self) -> KeyRef<'_> {
+        KeyRef::Hashed(self.0)
+    }
+}
+
+/// What a plain key holds.
+enum Plain<'a> {
+    Ready(KeyRef<'a>),
+    /// Text that is not ASCII, and so not yet UTF-8.
+    Text(Text<'a>),
+}
+
+pub fn hash(key: &Bound<'_, PyAny>, seed: u64) -> PyResult<Hashed> {
+    let key = plain(key.clone())?;
+    // SAFETY: `key` is live.
+    Ok(unsafe { hash_plain(key.as_ptr(), seed) }.expect("the key is plain"))
+}
+
+/// # Safety
+/// The thread is attached and `key` is live.
+#[inline(always)]
+pub unsafe fn hash_plain(key: Object, seed: u64) -> Option<Hashed> {
+    // SAFETY: the caller's promises.
+    Some(Hashed(match unsafe { read(key) }? {
+        Plain::Ready(key) => hash_key(key, seed),
+        Plain::Text(text) => text.hash(seed),
+    }))
+}
+
+/// The same key as a plain one.
+#[inline]
+fn plain(key: Bound<'_, PyAny>) -> PyResult<Bound<'_, PyAny>> {
+    // SAFETY: a `Bound` is live, and proves that the thread is attached.
+    let is_plain = |key: &Bound<'_, PyAny>| unsafe { read(key.as_ptr()) }.is_some();
+    if is_plain(&key) {
+        return Ok(key);
+    }
+    let key = to_plain(key.py())?.call1((key,))?;
+    if is_plain(&key) { Ok(key) } else { Err(exception(Error::IntegerRange)) }
+}
+
+/// # Safety
+/// The thread is attached and `key` outlives `'a`.
+#[inline(always)]
+unsafe fn read<'a>(key: Object) -> Option<Plain<'a>> {
+    // SAFETY: each type is checked before its layout is used, and all three are immutable.
+    unsafe {
+        if ffi::PyUnicode_CheckExact(key) != 0 {
+            read_str(key)
+        } else if ffi::PyLong_CheckExact(key) != 0 {
+            integer::read(key).map(Plain::Ready)
+        } else if ffi::PyBytes_Check(key) != 0 {
+            let bytes = from_raw_parts(ffi::PyBytes_AS_STRING(key).cast(), ffi::Py_SIZE(key) as _);
+            Some(Plain::Ready(KeyRef::Bytes(bytes)))
+        } else if ffi::PyUnicode_Check(key) != 0 {
+            read_str(key)
+        } else {
+            None
+        }
+    }
+}
+
+/// Reads the string's own storage. Asking CPython for UTF-8 would leave a copy on the object.
+///
+/// # Safety
+/// As for `read`, and `key` is a `str`.
+#[inline(always)]
+unsafe fn read_str<'a>(key: Object) -> Option<Plain<'a>> {
+    // SAFETY: a ready string has `len` units of its kind at `data`.
+    unsafe {
+        #[cfg(not(Py_3_12))]
+        if ffi::PyUnicode_READY(key) != 0 {
+            ffi::PyErr_Clear();
+            return None;
+        }
+        let (data, len) = (ffi::PyUnicode_DATA(key), ffi::PyUnicode_GET_LENGTH(key) as usize);
+        #[cfg(not(Py_3_14))]
+        let is_ascii = ffi::PyUnicode_IS_ASCII(key) != 0;
+        // From 3.14 the flag is private, but only compact ASCII starts right after the header.
+        #[cfg(Py_3_14)]
+        let is_ascii = data == key.cast::<ffi::PyASCIIObject>().add(1).cast();
+        if is_ascii {
+            return Some(Plain::Ready(KeyRef::Bytes(from_raw_parts(data.cast(), len))));
+        }
+        Some(Plain::Text(match ffi::PyUnicode_KIND(key) {
+            ffi::PyUnicode_1BYTE_KIND => Text::Latin1(from_raw_parts(data.cast(), len)),
+            ffi::PyUnicode_2BYTE_KIND => Text::Ucs2(from_raw_parts(data.cast(), len)),
+            _ => Text::Ucs4(from_raw_parts(data.cast(), len)),
+        }))
+    }
+}

@@ -1,0 +1,143 @@
+//! From arrays of code points, as Python and NumPy hold text, to UTF-8.
+
+use std::mem::MaybeUninit;
+
+use bloomwire::{KeyRef, hash_key};
+
+type Room = [MaybeUninit<u8>];
+
+/// Bytes that an encoder may write past the end of its text.
+const SLACK: usize = 64;
+
+#[derive(Clone, Copy)]
+pub enum Text<'a> {
+    Latin1(&'a [u8]),
+    Ucs2(&'a [u16]),
+    Ucs4(&'a [u32]),
+}
+
+impl Text<'_> {
+    #[inline(never)]
+    pub fn hash(self, seed: u64) -> u64 {
+        let mut stack = [MaybeUninit::uninit(); 1024];
+        let mut heap;
+        let mut room: &mut Room = if self.room_needed() <= stack.len() {
+            &mut stack
+        } else {
+            heap = Box::new_uninit_slice(self.room_needed());
+            &mut heap
+        };
+        hash_key(self.encode(&mut room), seed)
+    }
+
+    /// The text as a key, kept at the start of `room` if it fits there and hashed at once if not.
+    #[inline(always)]
+    pub fn key<'r>(self, room: &mut &'r mut Room, seed: u64) -> KeyRef<'r> {
+        if self.room_needed() <= room.len() {
+            KeyRef::Bytes(self.encode(room))
+        } else {
+            KeyRef::Hashed(self.hash(seed))
+        }
+    }
+
+    #[inline(always)]
+    fn room_needed(self) -> usize {
+        SLACK
+            + match self {
+                Self::Latin1(units) => 2 * units.len(),
+                Self::Ucs2(units) => 3 * units.len(),
+                Self::Ucs4(units) => 4 * units.len(),
+            }
+    }
+
+    /// Takes the bytes that it writes off the front of `room`.
+    #[inline(always)]
+    fn encode<'r>(self, room: &mut &'r mut Room) -> &'r [u8] {
+        let len = match self {
+            Self::Latin1(units) => encode(units, room),
+            Self::Ucs2(units) => encode(units, room),
+            Self::Ucs4(units) => encode(units, room),
+        };
+        let written = room.split_off_mut(..len).expect("the text fits");
+        // SAFETY: the encoder has written these bytes.
+        unsafe { std::slice::from_raw_parts(written.as_ptr().cast(), len) }
+    }
+}
+
+#[inline(always)]
+fn encode<Unit: Copy + Into<u32>>(units: &[Unit], room: &mut Room) -> usize {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx512vbmi2")
+        // SAFETY: every CPU with VBMI2 has the other features too.
+        && let Some(len) = unsafe { avx512::encode(units, room) }
+    {
+        return len;
+    }
+    encode_portably(units, room)
+}
+
+/// Joins surrogate pairs, and writes U+FFFD for any other surrogate.
+#[inline(never)]
+fn encode_portably<Unit: Copy + Into<u32>>(units: &[Unit], room: &mut Room) -> usize {
+    let mut points = units.iter().map(|&unit| unit.into()).peekable();
+    let mut len = 0;
+    while let Some(mut point) = points.next() {
+        if (0xD800..0xDC00).contains(&point)
+            && let Some(low) = points.next_if(|low| (0xDC00..0xE000).contains(low))
+        {
+            point = 0x1_0000 + ((point & 0x3FF) << 10 | low & 0x3FF);
+        }
+        let mut bytes = [0; 4];
+        let character = char::from_u32(point).unwrap_or(char::REPLACEMENT_CHARACTER);
+        let width = character.encode_utf8(&mut bytes).len();
+        room[len..len + 4].copy_from_slice(&bytes.map(MaybeUninit::new));
+        len += width;
+    }
+    len
+}
+
+#[cfg(target_arch = "x86_64")]
+mod avx512 {
+    use std::arch::x86_64::*;
+
+    use super::Room;
+
+    /// Spreads each of 16 code points over four bytes, then squeezes out those it does not need.
+    /// Gives `None` for text with a surrogate, or a value that is no code point.
+    #[target_feature(enable = "avx512f,avx512bw,avx512vl,avx512vbmi,avx512vbmi2,bmi2,popcnt")]
+    pub fn encode<Unit>(units: &[Unit], room: &mut Room) -> Option<usize> {
+        let all = |value: u32| _mm512_set1_epi32(value as i32);
+        let mut len = 0;
+        for units in units.chunks(16) {
+            let (present, start) = (_bzhi_u32(0xFFFF, units.len() as u32) as u16, units.as_ptr());
+            // SAFETY: the mask reads only the units of this chunk.
+            let points = unsafe {
+                match size_of::<Unit>() {
+                    1 => _mm512_cvtepu8_epi32(_mm_maskz_loadu_epi8(present, start.cast())),
+                    2 => _mm512_cvtepu16_epi32(_mm256_maskz_loadu_epi16(present, start.cast())),
+                    _ => _mm512_maskz_loadu_epi32(present, start.cast()),
+                }
+            };
+            let at_least = |value| _mm512_cmpge_epu32_mask(points, all(value));
+            if at_least(0xD800) & !at_least(0xE000) | at_least(0x11_0000) != 0 {
+                return None;
+            }
+            let shifts = _mm512_set1_epi64(i64::from_le_bytes([18, 12, 6, 0, 50, 44, 38, 32]));
+            let sixes =
+                _mm512_and_si512(_mm512_multishift_epi64_epi8(shifts, points), all(0x3F3F_3F3F));
+            let mut bytes = _mm512_slli_epi32::<24>(points);
+            for (least, marks) in
+                [(0x80, 0x80C0_0000), (0x800, 0x8080_E000), (0x1_0000, 0x8080_80F0)]
+            {
+                bytes = _mm512_mask_or_epi32(bytes, at_least(least), sixes, all(marks));
+            }
+            let last_bytes = _bzhi_u64(0x8888_8888_8888_8888, 4 * units.len() as u32);
+            let needed = _mm512_movepi8_mask(bytes) | last_bytes;
+            let out = room[len..len + 64].as_mut_ptr();
+            // SAFETY: `out` has 64 bytes.
+            unsafe { _mm512_storeu_si512(out.cast(), _mm512_maskz_compress_epi8(needed, bytes)) };
+            len += needed.count_ones() as usize;
+        }
+        Some(len)
+    }
+}
