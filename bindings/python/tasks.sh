@@ -63,7 +63,7 @@ install_from_git() {
   git add --all
   git -c user.name=test -c user.email=test@example.com commit --quiet --message Sources
   CARGO_TARGET_DIR=$BUILDS/oldest/cargo "$1" -m pip install --quiet $PYTEST \
-    "bloomwire @ git+file://$PWD#subdirectory=bindings/python"
+    "git+file://$PWD#subdirectory=bindings/python"
 }
 
 task_lint() {

@@ -75,7 +75,11 @@ unsafe fn unpack<'a>(this: Object, key: Object) -> Option<(&'a BloomFilter, Hash
         let py = Python::assume_attached();
         let this = Borrowed::from_ptr_or_opt(py, this).unwrap_unchecked();
         let filter: &BloomFilter = &*std::ptr::from_ref(this.cast_unchecked::<BloomFilter>().get());
-        let hash = keys::hash_plain(key, filter.seed());
+        // With the usual seed as a constant, the hash's secrets are too.
+        let hash = match filter.seed() {
+            0 => keys::hash_plain(key, 0),
+            seed => keys::hash_plain(key, seed),
+        };
         Some((filter, hash.or_else(|| hash_unusual(key, filter.seed()))?))
     }
 }
