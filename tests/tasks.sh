@@ -4,9 +4,18 @@ source "$(dirname "$0")/../scripts/tools.sh"
 
 task_lint() {
   need python_tools
-  ruff format --check reference
-  ruff check reference
+  ruff format --check reference languages
+  ruff check reference languages
   mypy --strict reference
+  "$ROOT/bindings/wasm/tasks.sh" lint_script "$PWD/languages/node.cjs"
+}
+
+# From a git URL, as the README's readers do before there is a registry to install from.
+test_cargo_install() {
+  local root=$TARGET/installed
+  cargo install --quiet --locked --force --debug --git "file://$ROOT" --root "$root" --target-dir "$root/build" bloomwire-cli
+  printf 'a\nb\n' | "$root/bin/bloomwire" build --output "$root/keys.bloom"
+  [ "$(printf 'b\nc\n' | "$root/bin/bloomwire" check "$root/keys.bloom")" = b ]
 }
 
 task_test() {
@@ -16,6 +25,7 @@ task_test() {
   python reference/reader.py vectors/golden.bloom hello world 布隆过滤器 42 43 "" |
     diff - <(printf '%s\n' maybe no maybe maybe no maybe)
   cargo test --locked
+  test_cargo_install
 }
 
 run_task "$@"

@@ -63,6 +63,13 @@ task_lint() {
   tsc
 }
 
+# lint_script FILE: lints a script from elsewhere in the tree as one of our own.
+task_lint_script() {
+  need packages
+  prettier --check --log-level warn --config .prettierrc "$1"
+  eslint --stdin --stdin-filename "scripts/$(basename "$1")" <"$1"
+}
+
 task_test() {
   task_dist
   need packages chromium

@@ -1,0 +1,31 @@
+// Runs a job of ../tests/languages.rs through the npm package.
+
+const { readFileSync } = require("node:fs");
+const { BloomFilter, Params } = require("bloomwire");
+
+const keys = [];
+const unhex = (word) => Buffer.from(word.slice(1), "hex");
+
+const commands = {
+  text: (units) => keys.push(unhex(units).swap16().toString("utf16le")),
+  bytes: (data) => keys.push(unhex(data)),
+  integer: (digits) => keys.push(Number.isSafeInteger(+digits) ? +digits : BigInt(digits)),
+  positions(...shape) {
+    const [blocks, rounds, shards, seed] = shape.map(BigInt);
+    const params = new Params({ blocks, rounds, shards, seed, capacity: 1, errorRate: 0.5 });
+    for (const key of keys) console.log(params.positions(key).join(" "));
+  },
+  build(capacity, rate, shards, seed, path) {
+    const options = { capacity: +capacity, errorRate: +rate, shards: +shards, seed: BigInt(seed) };
+    const filter = new BloomFilter(options);
+    for (const key of keys.slice(0, keys.length >> 1)) filter.add(key);
+    filter.update(keys.slice(keys.length >> 1));
+    filter.save(path);
+  },
+  check: (path) => console.log(BloomFilter.load(path).hasMany(keys).map(Number).join("")),
+};
+
+for (const line of readFileSync(0, "utf8").trimEnd().split("\n")) {
+  const [command, ...words] = line.split("\t");
+  commands[command](...words);
+}

@@ -1,0 +1,189 @@
+//! Every language places keys alike, writes the same bytes and reads every other's file.
+//!
+//! Each has a small program in `languages/` that runs these tab-separated lines from standard
+//! input:
+//!
+//! ```text
+//! text xUTF16BE xUTF8 | bytes xHEX | integer DECIMAL   appends a key
+//! positions BLOCKS ROUNDS SHARDS SEED                  prints a line of offsets for each key
+//! build CAPACITY RATE SHARDS SEED FILE                 adds half singly, half as a batch; saves
+//! check FILE                                           loads; prints a 1 or 0 for each key
+//! ```
+
+use std::fmt::Write as _;
+use std::fs;
+use std::io::{Seek, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use bloomwire::{BloomFilter, Params};
+use serde_json::Value;
+
+/// Each binding's folder, with the program that its `run` task is given.
+const LANGUAGES: [(&str, &str); 2] = [("python", "python.py"), ("wasm", "node.cjs")];
+/// One round; several rounds, in shards, with a seed that no double or signed integer holds.
+const REQUESTS: [(f64, u32, u64); 2] = [(0.01, 1, 0), (1e-6, 3, u64::MAX - 1)];
+const CAPACITY: u64 = 10_000;
+
+fn run(binding: &str, program: &str, job: &str) -> String {
+    let tests = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let mut input = tempfile::tempfile().unwrap();
+    input.write_all(job.as_bytes()).and_then(|()| input.rewind()).unwrap();
+    let output = Command::new(tests.join("../bindings").join(binding).join("tasks.sh"))
+        .arg("run")
+        .arg(tests.join("languages").join(program))
+        .stdin(input)
+        .stderr(Stdio::inherit())
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{program} failed");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn vectors() -> Value {
+    serde_json::from_str(include_str!("../vectors/native.json")).unwrap()
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().unwrap().iter()
+}
+
+/// Keys as a job's lines, and as the bytes that are hashed.
+#[derive(Default)]
+struct Keys {
+    lines: String,
+    hashed: Vec<Vec<u8>>,
+}
+
+impl Keys {
+    fn of_vectors() -> Self {
+        let mut keys = Self::default();
+        for key in items(&vectors()["keys"]) {
+            let hashed = key["hashed"].as_str().unwrap();
+            let line = match (key["utf16be"].as_str(), key["integer"].as_str()) {
+                (Some(text), _) => format!("text\tx{text}\tx{hashed}"),
+                (_, Some(integer)) => format!("integer\t{integer}"),
+                _ => format!("bytes\tx{hashed}"),
+            };
+            keys.push(&line, hex::decode(hashed).unwrap());
+        }
+        keys
+    }
+
+    fn push(&mut self, line: &str, hashed: Vec<u8>) {
+        writeln!(self.lines, "{line}").unwrap();
+        self.hashed.push(hashed);
+    }
+
+    fn push_made_up(&mut self, serials: std::ops::Range<i64>) {
+        for serial in serials {
+            let text = match serial % 4 {
+                0 => {
+                    let integer = serial.pow(1 + serial as u32 % 3) * (1 - serial % 8 / 2);
+                    self.push(&format!("integer\t{integer}"), integer.to_string().into());
+                    continue;
+                }
+                1 => format!("https://example.com/{}{serial}", "a/".repeat(serial as usize % 150)),
+                2 => format!("用户{serial}😀"),
+                _ => format!("café {serial}"),
+            };
+            let units: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+            self.push(
+                &format!("text\tx{}\tx{}", hex::encode(units), hex::encode(&text)),
+                text.into(),
+            );
+        }
+    }
+}
+
+#[test]
+fn every_language_agrees_with_the_vectors_and_with_every_other() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = |writer: &str, request: usize| folder.path().join(format!("{writer}-{request}"));
+    let mut keys = Keys::of_vectors();
+
+    let (mut job, mut positions) = (keys.lines.clone(), String::new());
+    for case in items(&vectors()["cases"]) {
+        let [blocks, rounds, shards] = ["blocks", "rounds", "shards"].map(|name| &case[name]);
+        let seed = case["seed"].as_str().unwrap();
+        writeln!(job, "positions\t{blocks}\t{rounds}\t{shards}\t{seed}").unwrap();
+        for offsets in items(&case["positions"]) {
+            let offsets: Vec<_> = items(offsets).map(Value::to_string).collect();
+            writeln!(positions, "{}", offsets.join(" ")).unwrap();
+        }
+    }
+
+    // The vectors' keys come twice, so that they are added both singly and in the batch.
+    let known = keys.lines.len();
+    keys.push_made_up(0..8000);
+    job = job + &keys.lines[known..] + &keys.lines[..known];
+    let filters = REQUESTS.map(|(rate, shards, seed)| {
+        let params = Params::plan(CAPACITY, rate, Some(shards)).unwrap().with_seed(seed);
+        let mut filter = BloomFilter::with_params(params).unwrap();
+        filter.update(&keys.hashed);
+        filter
+    });
+    for (request, filter) in filters.iter().enumerate() {
+        filter.save(file("rust", request)).unwrap();
+    }
+    for (binding, program) in LANGUAGES {
+        let mut job = job.clone();
+        for (request, (rate, shards, seed)) in REQUESTS.into_iter().enumerate() {
+            let path = file(binding, request);
+            writeln!(job, "build\t{CAPACITY}\t{rate}\t{shards}\t{seed}\t{}", path.display())
+                .unwrap();
+        }
+        assert!(run(binding, program, &job) == positions, "{program} misses the vectors");
+        for (request, filter) in filters.iter().enumerate() {
+            let written = fs::read(file(binding, request)).unwrap();
+            assert!(written == filter.to_bytes().unwrap(), "{program} writes other bytes");
+            assert_eq!(&BloomFilter::load(file(binding, request)).unwrap(), filter);
+        }
+    }
+
+    // With strangers among the keys, the false positives must agree too.
+    keys.push_made_up(8000..16_000);
+    let (mut job, mut answers) = (keys.lines.clone(), String::new());
+    for writer in LANGUAGES.map(|(binding, _)| binding).into_iter().chain(["rust"]) {
+        for (request, filter) in filters.iter().enumerate() {
+            writeln!(job, "check\t{}", file(writer, request).display()).unwrap();
+            let found = filter.contains_many(&keys.hashed);
+            answers.extend(found.into_iter().map(|found| if found { '1' } else { '0' }));
+            answers.push('\n');
+        }
+    }
+    for (binding, program) in LANGUAGES {
+        assert!(run(binding, program, &job) == answers, "{program} answers differently");
+    }
+}
+
+#[test]
+fn the_command_writes_and_reads_the_same_bytes() {
+    let folder = tempfile::tempdir().unwrap();
+    let [list, ours, theirs] = ["list", "ours", "theirs"].map(|name| folder.path().join(name));
+    let mut keys = Keys::default();
+    keys.push_made_up(0..CAPACITY as i64);
+    let text = [keys.hashed.join(&b'\n'), vec![b'\n']].concat();
+    fs::write(&list, &text).unwrap();
+    let command = |subcommand: &str, arguments: &[&Path]| {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["run", "--quiet", "--package", "bloomwire-cli", "--"]);
+        let output = cargo.args(subcommand.split(' ')).args(arguments).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        output.stdout
+    };
+    command(&format!("build --capacity {CAPACITY} --output"), &[&ours, &list]);
+
+    let (lines, rate) = (&keys.lines, Params::DEFAULT_ERROR_RATE);
+    let job = format!(
+        "{lines}build\t{CAPACITY}\t{rate}\t1\t0\t{}\ncheck\t{}\n",
+        theirs.display(),
+        ours.display()
+    );
+    for (binding, program) in LANGUAGES {
+        assert!(run(binding, program, &job).trim_end() == "1".repeat(keys.hashed.len()));
+        assert!(fs::read(&theirs).unwrap() == fs::read(&ours).unwrap(), "{program} differs");
+        assert!(command("check", &[&theirs, &list]) == text);
+        fs::remove_file(&theirs).unwrap();
+    }
+}
