@@ -1,0 +1,121 @@
+//! The ways in which a batch of keys can lie in memory.
+
+use std::ffi::{CStr, c_char, c_void};
+
+use bloomwire::{Key, KeyRef};
+
+use crate::pointers::{items, required};
+use crate::status::{BLOOMWIRE_ERROR_NULL_POINTER, Failure, Outcome};
+
+/// One of the `BLOOMWIRE_KEYS_` numbers.
+pub type bloomwire_layout = u32;
+
+/// `data` is `size` bytes of keys end to end, and key `i` ends at byte `ends[i]`.
+pub const BLOOMWIRE_KEYS_PACKED: bloomwire_layout = 1;
+/// `data` is `size` bytes of keys with one `separator` between each two. If a key holds the
+/// separator, the call fails and changes nothing.
+pub const BLOOMWIRE_KEYS_JOINED: bloomwire_layout = 2;
+/// `data` is an array of `const char *`, each ending in NUL.
+pub const BLOOMWIRE_KEYS_STRINGS: bloomwire_layout = 3;
+/// `data` is an array of `int64_t`.
+pub const BLOOMWIRE_KEYS_INT64: bloomwire_layout = 4;
+/// `data` is an array of `uint64_t`.
+pub const BLOOMWIRE_KEYS_UINT64: bloomwire_layout = 5;
+
+/// A batch of keys. Fields that its layout does not mention are not read.
+#[repr(C)]
+pub struct bloomwire_keys {
+    /// How the keys lie in `data`.
+    pub layout: bloomwire_layout,
+    /// How many keys there are.
+    pub count: usize,
+    /// The keys.
+    pub data: *const c_void,
+    /// The length of `data` in bytes.
+    pub size: usize,
+    /// `count` offsets into `data`, none below the one before.
+    pub ends: *const usize,
+    /// The byte between keys.
+    pub separator: u8,
+}
+
+/// What a call does with a batch, compiled for each layout.
+pub(crate) trait Visit {
+    type Output;
+
+    fn visit(self, keys: impl Iterator<Item: Key> + Send) -> Outcome<Self::Output>;
+}
+
+/// Checks the whole batch before any key is used. Its pointers must follow the header's rules.
+pub(crate) unsafe fn visit<V: Visit>(
+    keys: Option<&bloomwire_keys>,
+    visitor: V,
+) -> Outcome<V::Output> {
+    let bloomwire_keys { layout, count, data, size, ends, separator } = *required(keys, "keys")?;
+    // SAFETY: each layout's pointers are read as the header describes them.
+    unsafe {
+        match layout {
+            BLOOMWIRE_KEYS_PACKED => visitor
+                .visit(packed(items(data.cast(), size, "data")?, items(ends, count, "ends")?)?),
+            BLOOMWIRE_KEYS_JOINED => {
+                let data = items(data.cast(), size, "data")?;
+                visitor.visit(between(data, &separators(data, separator, count)?, 1))
+            }
+            BLOOMWIRE_KEYS_STRINGS => visitor.visit(strings(items(data.cast(), count, "data")?)?),
+            BLOOMWIRE_KEYS_INT64 => {
+                visitor.visit(items::<i64>(data.cast(), count, "data")?.iter().copied())
+            }
+            BLOOMWIRE_KEYS_UINT64 => {
+                visitor.visit(items::<u64>(data.cast(), count, "data")?.iter().copied())
+            }
+            _ => Err(Failure::invalid(format_args!("{layout} is not a layout of keys"))),
+        }
+    }
+}
+
+fn packed<'a>(data: &'a [u8], ends: &'a [usize]) -> Outcome<impl Iterator<Item = &'a [u8]>> {
+    // Folded without an early exit, so that it is vectorised.
+    let pairs = ends.iter().zip(ends.iter().skip(1));
+    let rises = pairs.fold(true, |rises, (end, next)| rises & (end <= next));
+    if !rises || ends.last().is_some_and(|&last| last > data.len()) {
+        return Err(Failure::invalid(format_args!("`ends` must not fall, or pass `size`")));
+    }
+    Ok(between(data, ends, 0))
+}
+
+fn between<'a>(data: &'a [u8], ends: &'a [usize], gap: usize) -> impl Iterator<Item = &'a [u8]> {
+    let mut start = 0;
+    ends.iter().map(move |&end| &data[std::mem::replace(&mut start, end + gap)..end])
+}
+
+/// Where each of `count` joined keys ends.
+fn separators(data: &[u8], separator: u8, count: usize) -> Outcome<Vec<usize>> {
+    let mut ends = Vec::with_capacity(count.min(data.len() + 1));
+    ends.extend(memchr::memchr_iter(separator, data).take(count));
+    if count > 0 || !data.is_empty() {
+        ends.push(data.len());
+    }
+    if ends.len() != count {
+        return Err(Failure::invalid(format_args!(
+            "the separators do not divide `data` into {count} keys"
+        )));
+    }
+    Ok(ends)
+}
+
+#[repr(transparent)]
+struct Text(*const c_char);
+
+// SAFETY: the text is only read, and the header's rules keep it unchanged during the call.
+unsafe impl Sync for Text {}
+
+fn strings(texts: &[Text]) -> Outcome<impl Iterator<Item = KeyRef<'_>>> {
+    if let Some(index) = texts.iter().position(|text| text.0.is_null()) {
+        return Err(Failure::new(
+            BLOOMWIRE_ERROR_NULL_POINTER,
+            format_args!("key {index} is a null pointer"),
+        ));
+    }
+    // SAFETY: none is null, and by the header's rules each ends in NUL.
+    Ok(texts.iter().map(|text| KeyRef::Bytes(unsafe { CStr::from_ptr(text.0) }.to_bytes())))
+}

@@ -1,0 +1,133 @@
+//! Parameters and statistics as plain structs.
+
+use std::ffi::c_void;
+use std::mem::MaybeUninit;
+
+use bloomwire::{Params, Shape};
+
+use crate::pointers::{items, put, required, room};
+use crate::status::{Failure, Outcome, bloomwire_status, status};
+
+/// The error rate that other languages use when none is given.
+pub const BLOOMWIRE_DEFAULT_ERROR_RATE: f64 = 0.001;
+const _: () = assert!(BLOOMWIRE_DEFAULT_ERROR_RATE == Params::DEFAULT_ERROR_RATE);
+
+/// The most offsets that a key has.
+pub const BLOOMWIRE_MAX_POSITIONS: usize = 128;
+const _: () = assert!(BLOOMWIRE_MAX_POSITIONS == 8 * Shape::MAX_ROUNDS as usize);
+
+/// A filter's shape and the request it was sized for. Filters that agree in the first four
+/// fields can be combined.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct bloomwire_params {
+    /// Blocks of 512 bits in each shard.
+    pub blocks: u64,
+    /// Blocks that a key touches. It sets eight bits in each.
+    pub rounds: u32,
+    /// Parts of the bitmap. All of a key's bits are in one part.
+    pub shards: u32,
+    /// The seed of the hash.
+    pub seed: u64,
+    /// How many distinct keys the filter was sized for.
+    pub capacity: u64,
+    /// The false-positive rate that was asked for at that capacity.
+    pub error_rate: f64,
+}
+
+impl From<Params> for bloomwire_params {
+    fn from(params: Params) -> Self {
+        let Shape { blocks, rounds, shards, seed } = params.shape();
+        let (capacity, error_rate) = (params.capacity(), params.error_rate());
+        Self { blocks, rounds, shards, seed, capacity, error_rate }
+    }
+}
+
+pub(crate) fn validated(params: Option<&bloomwire_params>) -> Outcome<Params> {
+    let bloomwire_params { blocks, rounds, shards, seed, capacity, error_rate } =
+        *required(params, "params")?;
+    Ok(Params::from_parts(Shape { blocks, rounds, shards, seed }, capacity, error_rate)?)
+}
+
+/// The lengths of a filter in bytes.
+#[repr(C)]
+pub struct bloomwire_sizes {
+    /// Of the raw bitmap.
+    pub bitmap: u64,
+    /// Of the stored form: the bitmap and its trailer.
+    pub stored: u64,
+}
+
+/// How full a filter is. Every number is finite, even with every bit set.
+#[repr(C)]
+pub struct bloomwire_stats {
+    /// About how many distinct keys were added.
+    pub estimated_count: u64,
+    /// The share of bits that are set, from 0 to 1.
+    pub fill_ratio: f64,
+    /// The chance that a key that was never added is found now.
+    pub current_error_rate: f64,
+    /// Whether it holds clearly more keys than it was sized for.
+    pub over_capacity: bool,
+}
+
+impl From<bloomwire::Stats> for bloomwire_stats {
+    fn from(stats: bloomwire::Stats) -> Self {
+        let bloomwire::Stats {
+            estimated_count, fill_ratio, current_error_rate, over_capacity, ..
+        } = stats;
+        Self { estimated_count, fill_ratio, current_error_rate, over_capacity }
+    }
+}
+
+/// Sizes a filter for `capacity` distinct keys at `error_rate`, without allocating it. The usual
+/// `seed` is 0, and 0 `shards` takes the fewest that each fit in a Redis value.
+#[unsafe(no_mangle)]
+pub extern "C" fn bloomwire_params_plan(
+    capacity: u64,
+    error_rate: f64,
+    seed: u64,
+    shards: u32,
+    out: Option<&mut MaybeUninit<bloomwire_params>>,
+) -> bloomwire_status {
+    let shards = (shards > 0).then_some(shards);
+    status(|| put(out, || Ok(Params::plan(capacity, error_rate, shards)?.with_seed(seed).into())))
+}
+
+/// The lengths of a filter with these parameters. Fails if they are not valid.
+#[unsafe(no_mangle)]
+pub extern "C" fn bloomwire_params_sizes(
+    params: Option<&bloomwire_params>,
+    out: Option<&mut MaybeUninit<bloomwire_sizes>>,
+) -> bloomwire_status {
+    let sizes = |params: Params| bloomwire_sizes {
+        bitmap: params.bitmap_len(),
+        stored: params.stored_len(),
+    };
+    status(|| put(out, || validated(params).map(sizes)))
+}
+
+/// Writes the key's `8 * params->rounds` SETBIT offsets to `out`, which has room for `out_count`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bloomwire_params_positions(
+    params: Option<&bloomwire_params>,
+    key: *const c_void,
+    key_size: usize,
+    out: *mut u64,
+    out_count: usize,
+) -> bloomwire_status {
+    status(|| {
+        // SAFETY: the header's rule for a pointer with a size.
+        let (key, out) =
+            unsafe { (items(key.cast::<u8>(), key_size, "key")?, room(out, out_count, "out")?) };
+        let positions = validated(params)?.positions(key);
+        if positions.len() > out_count {
+            let needed = positions.len();
+            return Err(Failure::invalid(format_args!(
+                "`out` has room for {out_count} offsets but needs {needed}"
+            )));
+        }
+        out.iter_mut().zip(positions).for_each(|(slot, position)| _ = slot.write(position));
+        Ok(())
+    })
+}
