@@ -29,6 +29,12 @@ task_bench() {
   run rust -- "$@"
 }
 
+# bench_c LIBRARY
+task_bench_c() {
+  need rust
+  run c -- "$@"
+}
+
 # Runs the benchmark of each part named, each of which prints rows, and makes tables of them.
 task_report() {
   need python

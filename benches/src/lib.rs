@@ -1,5 +1,7 @@
 //! The keys that every benchmark uses. They are seeded, so each run and language gets the same.
 
+pub mod race;
+
 use fastrand::Rng;
 
 /// Keys to add, and as many to look up, of which a random half were added.

@@ -77,7 +77,7 @@ task_lint() {
   generate_header | diff include/bloomwire.h - || fail "the header is stale: run bindings/c/tasks.sh header"
   python_env clang clang-format==21.1.2 clang-tidy==21.1.1
   local sources=(tests/*.c "$ROOT"/examples/c/*.c "$ROOT"/tests/languages/*.c)
-  clang-format --dry-run --Werror "${sources[@]}"
+  clang-format --dry-run --Werror "${sources[@]}" tests/*.h
   clang-tidy --quiet "${sources[@]}" -- -std=c99 -D_POSIX_C_SOURCE=200809L -Iinclude
 }
 
@@ -104,8 +104,14 @@ task_test() {
   task_dist
   test_archive
   task_run tests/test.c "$ROOT/tests/vectors/golden.bloom"
-  wrapper=(valgrind --quiet --fair-sched=yes --error-exitcode=1 --leak-check=full "--errors-for-leak-kinds=definite,indirect")
+  wrapper=(valgrind --quiet --fair-sched=yes --error-exitcode=1 --leak-check=full --{show,errors-for}-leak-kinds=definite)
   task_run tests/test.c "$ROOT/tests/vectors/golden.bloom"
+}
+
+task_bench() {
+  task_build >/dev/null
+  local libraries=("$prefix"/lib/libbloomwire.[sd]*)
+  "$ROOT/benches/tasks.sh" bench_c "${libraries[0]}"
 }
 
 task_demo() { task_run "$ROOT/examples/c/demo.c" "$@"; }

@@ -4,17 +4,14 @@
 
 use std::hash::Hash;
 use std::hint::black_box;
-use std::time::Instant;
 
 use bloomwire::{BloomFilter, Key, SharedFilter, hash_key};
+use bloomwire_benches::race::{CAPACITIES, ERROR_RATE, count, race};
 use bloomwire_benches::{Workload, id, text, url};
 use xxhash_rust::xxh3::xxh3_64;
 
-const ERROR_RATE: f64 = 0.001;
 /// What Parquet's split-block filter needs for that rate.
 const SBBF_BITS_A_KEY: usize = 17;
-/// Keys that each contender goes through in a case, over all its repeats.
-const KEYS_A_CASE: usize = 20_000_000;
 
 /// Peers hash an integer's eight bytes, their fastest way, while Bloomwire hashes its digits.
 trait PeerKey: Key + Hash + Sync {
@@ -84,13 +81,7 @@ impl Filters {
     }
 }
 
-/// A case, a contender, and what to time. That gives the number of keys found or new, if known.
-type Run<K> = (&'static str, &'static str, fn(&mut Filters, &[K]) -> usize);
-
-#[inline(always)]
-fn count<K>(keys: &[K], mut call: impl FnMut(&K) -> bool) -> usize {
-    keys.iter().map(|key| usize::from(call(key))).sum()
-}
+type Run<K> = bloomwire_benches::race::Run<Filters, K>;
 
 fn on_all_cores(work: impl FnOnce() -> usize) -> usize {
     bloomwire::set_max_threads(0);
@@ -140,21 +131,6 @@ fn hash_alone<K: PeerKey>() -> [Run<K>; 2] {
     ]
 }
 
-/// Contenders take turns, so that a noisy moment hits them alike, and the best time counts.
-fn race<K>(label: &str, filters: &mut Filters, keys: &[K], runs: &[Run<K>]) {
-    let mut best = vec![f64::INFINITY; runs.len()];
-    for _ in 0..KEYS_A_CASE / keys.len() {
-        for ((_, _, run), best) in runs.iter().zip(&mut best) {
-            let start = Instant::now();
-            black_box(run(filters, black_box(keys)));
-            *best = best.min(start.elapsed().as_nanos() as f64 / keys.len() as f64);
-        }
-    }
-    for ((mode, contender, _), nanoseconds) in runs.iter().zip(best) {
-        println!("Rust\t{label}\t{mode}\t{contender}\t{nanoseconds:.2}");
-    }
-}
-
 /// Keys lie end to end, as when read from a file. Scattered ones would slow the peers more.
 fn measure_text(label: &str, start: &Filters, count: usize, make: fn(u64) -> String) {
     let texts = with_absent(count, make).map(|keys| keys.join("\n"));
@@ -168,9 +144,9 @@ fn with_absent<K>(count: usize, make: fn(u64) -> K) -> [Vec<K>; 3] {
 
 fn measure<K: PeerKey>(label: &str, start: &Filters, [added, probes, absent]: [Vec<K>; 3]) {
     let (count, mut filters) = (absent.len(), start.duplicate());
-    race(&format!("{label}\tadd"), &mut filters, &added, &adds());
-    race(&format!("{label}\tlookup"), &mut filters, &probes, &lookups());
-    race(&format!("{label}\thash alone"), &mut filters, &probes, &hash_alone());
+    race(&format!("Rust\t{label}\tadd"), &mut filters, &added, &adds());
+    race(&format!("Rust\t{label}\tlookup"), &mut filters, &probes, &lookups());
+    race(&format!("Rust\t{label}\thash alone"), &mut filters, &probes, &hash_alone());
 
     let rates = lookups().into_iter().filter(|(mode, ..)| !mode.starts_with("batch")).map(
         |(_, contender, run)| {
@@ -185,9 +161,7 @@ fn main() {
     bloomwire::set_max_threads(1);
     let words: Vec<String> = std::env::args().skip(1).collect();
     println!("# Rust: kernel {}", bloomwire::Kernel::best().name());
-    // The large case takes enough keys that their blocks cannot stay in cache between repeats.
-    for (size, capacity, count) in [("1M", 1_000_000, 1_000_000), ("100M", 100_000_000, 4_000_000)]
-    {
+    for (size, capacity, count) in CAPACITIES {
         let start = std::cell::LazyCell::new(|| Filters::nearly_full(capacity, count));
         for input in ["urls", "text", "ids"] {
             let label = format!("{input}\t{size}");
