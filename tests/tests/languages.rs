@@ -15,6 +15,7 @@ use std::fs;
 use std::io::{Seek, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::Mutex;
 
 use bloomwire::{BloomFilter, Params};
 use serde_json::Value;
@@ -26,6 +27,9 @@ const REQUESTS: [(f64, u32, u64); 2] = [(0.01, 1, 0), (1e-6, 3, u64::MAX - 1)];
 const CAPACITY: u64 = 10_000;
 
 fn run(binding: &str, program: &str, job: &str) -> String {
+    // A binding's first run builds it, which two must not do at once.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock();
     let tests = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut input = tempfile::tempfile().unwrap();
     input.write_all(job.as_bytes()).and_then(|()| input.rewind()).unwrap();

@@ -66,9 +66,11 @@ static void every_layout_gives_the_same_keys(void) {
 
 static void a_bad_batch_changes_nothing(void) {
   bloomwire_filter *filter = small_filter(), *empty = small_filter();
-  const size_t falling[] = {2, 1}, too_far[] = {1, 4};
+  const size_t falling[] = {2, 1}, too_far[] = {1, 4}, wrapping[] = {SIZE_MAX, 1};
   const char *with_null[] = {"a", NULL};
   bloomwire_keys keys = {BLOOMWIRE_KEYS_PACKED, 2, "a,b", 3, falling, ','};
+  FAILS(bloomwire_filter_update(filter, &keys), INVALID_ARGUMENT, "`ends`");
+  keys.ends = wrapping;
   FAILS(bloomwire_filter_update(filter, &keys), INVALID_ARGUMENT, "`ends`");
   keys.ends = too_far;
   FAILS(bloomwire_filter_update(filter, &keys), INVALID_ARGUMENT, "`ends`");
