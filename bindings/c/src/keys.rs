@@ -52,8 +52,7 @@ pub(crate) unsafe fn visit<V: Visit>(
     visitor: V,
 ) -> Outcome<V::Output> {
     let bloomwire_keys { layout, count, data, size, ends, separator } = *required(keys, "keys")?;
-    // SAFETY: each layout's pointers are read as the header describes them, and `separators` gives
-    // the ends that `between` needs.
+    // SAFETY: each layout's pointers are read as the header describes them.
     unsafe {
         match layout {
             BLOOMWIRE_KEYS_PACKED => visitor
@@ -75,27 +74,18 @@ pub(crate) unsafe fn visit<V: Visit>(
 }
 
 fn packed<'a>(data: &'a [u8], ends: &'a [usize]) -> Outcome<impl Iterator<Item = &'a [u8]>> {
-    // A fall or a huge offset sets the top bit. Unlike comparisons, this vectorises on any CPU.
-    let pairs = ends.iter().zip(ends.get(1..).unwrap_or_default());
-    let bits = pairs.fold(0, |bits, (&end, &next)| bits | end | next.wrapping_sub(end));
-    if bits > isize::MAX as usize || ends.last().is_some_and(|&last| last > data.len()) {
+    // Folded without an early exit, so that it is vectorised.
+    let pairs = ends.iter().zip(ends.iter().skip(1));
+    let rises = pairs.fold(true, |rises, (end, next)| rises & (end <= next));
+    if !rises || ends.last().is_some_and(|&last| last > data.len()) {
         return Err(Failure::invalid(format_args!("`ends` must not fall, or pass `size`")));
     }
-    // SAFETY: just checked.
-    Ok(unsafe { between(data, ends, 0) })
+    Ok(between(data, ends, 0))
 }
 
-/// Each end must be within `data`, and at least `gap` past the one before.
-unsafe fn between<'a>(
-    data: &'a [u8],
-    ends: &'a [usize],
-    gap: usize,
-) -> impl Iterator<Item = &'a [u8]> {
+fn between<'a>(data: &'a [u8], ends: &'a [usize], gap: usize) -> impl Iterator<Item = &'a [u8]> {
     let mut start = 0;
-    // SAFETY: the caller's promise.
-    ends.iter().map(move |&end| unsafe {
-        data.get_unchecked(std::mem::replace(&mut start, end + gap)..end)
-    })
+    ends.iter().map(move |&end| &data[std::mem::replace(&mut start, end + gap)..end])
 }
 
 /// Where each of `count` joined keys ends.
