@@ -1,0 +1,217 @@
+package io.bloomwire;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+
+/**
+ * Sends keys to the library in chunks that stay in the cache. A chunk holds one type of key. The
+ * filter is held only while a chunk is sent, so an iterator may use it or even close it.
+ */
+final class Batch {
+  /** The library knows these by their order. */
+  enum Operation {
+    UPDATE,
+    ADD,
+    CONTAINS
+  }
+
+  private enum Type {
+    TEXT,
+    BYTES,
+    INTEGER
+  }
+
+  private static final int CHUNK_KEYS = 1024;
+
+  /** Chars or bytes in a chunk, unless one key has more. */
+  private static final int CHUNK_SIZE = 1 << 14;
+
+  private static final boolean[] NO_ANSWERS = {};
+
+  private final Handle handle;
+  private final int operation;
+  private final boolean[] answers;
+  private final int[] ends;
+  private char[] chars = {};
+  private byte[] bytes = {};
+  private long[] integers = {};
+  private Type type = Type.TEXT;
+  private int count;
+  private int size;
+  private int sent;
+
+  private Batch(Handle handle, Operation operation, int expected) {
+    handle.requireOpen();
+    this.handle = handle;
+    this.operation = operation.ordinal();
+    answers = operation == Operation.UPDATE ? NO_ANSWERS : new boolean[expected];
+    ends = new int[Math.max(1, Math.min(expected, CHUNK_KEYS))];
+  }
+
+  static boolean[] run(Handle handle, Operation operation, long[] keys) {
+    var batch = new Batch(handle, operation, keys.length);
+    batch.type = Type.INTEGER;
+    batch.integers = keys;
+    while (batch.sent < keys.length) {
+      batch.count = Math.min(CHUNK_KEYS, keys.length - batch.sent);
+      batch.send(batch.sent);
+    }
+    return batch.answers;
+  }
+
+  static boolean[] run(Handle handle, Operation operation, int[] keys) {
+    var batch = new Batch(handle, operation, keys.length);
+    for (int key : keys) {
+      batch.putInteger(key);
+    }
+    batch.send(0);
+    return batch.answers;
+  }
+
+  static boolean[] run(Handle handle, Operation operation, Object[] keys) {
+    if (operation == Operation.ADD) {
+      // Checked first, since the caller could never learn which of the earlier keys were new.
+      for (int index = 0; index < keys.length; index++) {
+        if (!isKey(keys[index])) {
+          throw refusal(keys[index], index);
+        }
+      }
+    }
+    var batch = new Batch(handle, operation, keys.length);
+    try {
+      for (Object key : keys) {
+        batch.put(key);
+      }
+    } finally {
+      batch.send(0);
+    }
+    return batch.answers;
+  }
+
+  static boolean[] run(Handle handle, Operation operation, Iterable<?> keys) {
+    if (operation != Operation.UPDATE) {
+      return run(handle, operation, toArray(keys));
+    }
+    int expected = keys instanceof List ? ((List<?>) keys).size() : CHUNK_KEYS;
+    var batch = new Batch(handle, operation, expected);
+    try {
+      for (Object key : keys) {
+        batch.put(key);
+      }
+    } finally {
+      batch.send(0);
+    }
+    return NO_ANSWERS;
+  }
+
+  private static Object[] toArray(Iterable<?> keys) {
+    if (keys instanceof Collection) {
+      return ((Collection<?>) keys).toArray();
+    }
+    List<Object> all = new ArrayList<>();
+    keys.forEach(all::add);
+    return all.toArray();
+  }
+
+  private static boolean isKey(Object key) {
+    return key instanceof String
+        || key instanceof byte[]
+        || key instanceof Character
+        || isInteger(key);
+  }
+
+  private static boolean isInteger(Object key) {
+    return key instanceof Long || key instanceof Integer || key instanceof Short;
+  }
+
+  private static RuntimeException refusal(Object key, int index) {
+    String start = "key " + Integer.toUnsignedString(index) + " is ";
+    return key == null
+        ? new NullPointerException(start + "null")
+        : new IllegalArgumentException(
+            start
+                + "a "
+                + key.getClass().getTypeName()
+                + ", but must be a String, Character, byte[], Long, Integer or Short");
+  }
+
+  private void put(Object key) {
+    if (key instanceof String) {
+      putText((String) key);
+    } else if (key instanceof byte[]) {
+      putBytes((byte[]) key);
+    } else if (isInteger(key)) {
+      putInteger(((Number) key).longValue());
+    } else if (key instanceof Character) {
+      putText(key.toString());
+    } else {
+      throw refusal(key, sent + count);
+    }
+  }
+
+  private void putText(String key) {
+    int length = key.length();
+    makeRoom(Type.TEXT, length);
+    if (length > chars.length - size) {
+      chars = Arrays.copyOf(chars, grown(length));
+    }
+    key.getChars(0, length, chars, size);
+    size += length;
+    ends[count++] = size;
+  }
+
+  private void putBytes(byte[] key) {
+    makeRoom(Type.BYTES, key.length);
+    if (key.length > bytes.length - size) {
+      bytes = Arrays.copyOf(bytes, grown(key.length));
+    }
+    System.arraycopy(key, 0, bytes, size, key.length);
+    size += key.length;
+    ends[count++] = size;
+  }
+
+  private void putInteger(long key) {
+    makeRoom(Type.INTEGER, 0);
+    if (integers.length == 0) {
+      integers = new long[ends.length];
+    }
+    integers[count++] = key;
+  }
+
+  private void makeRoom(Type next, int length) {
+    if (next != type || count == ends.length || length > CHUNK_SIZE - size) {
+      send(0);
+      type = next;
+    }
+  }
+
+  /** Room for this key, and for the rest of the chunk if its keys are a little longer. */
+  private int grown(int length) {
+    long guess = 3L * (size + length) * ends.length / (2L * (count + 1));
+    return Math.max(size + length, (int) Math.min(guess, CHUNK_SIZE));
+  }
+
+  private void send(int firstInteger) {
+    int keys = count;
+    if (keys == 0) {
+      return;
+    }
+    count = 0;
+    size = 0;
+    int slot = handle.enter();
+    try {
+      if (type == Type.TEXT) {
+        Native.manyTexts(handle.address, operation, chars, ends, keys, answers, sent);
+      } else if (type == Type.BYTES) {
+        Native.manyBytes(handle.address, operation, bytes, ends, keys, answers, sent);
+      } else {
+        Native.manyIntegers(handle.address, operation, integers, firstInteger, keys, answers, sent);
+      }
+    } finally {
+      handle.exit(slot);
+    }
+    sent += keys;
+  }
+}

@@ -1,0 +1,78 @@
+package io.bloomwire;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/**
+ * The raw bridge. Nothing here checks its arguments: arrays must not be null, and a filter must be
+ * held through its {@link Handle}. Failures arrive as the exceptions of {@link Statuses}.
+ */
+final class Native {
+  /** Raised here and in the library whenever a native method changes. */
+  private static final int REVISION = 1;
+
+  static {
+    NativeLibrary.load();
+    if (revision() != REVISION) {
+      throw new UnsatisfiedLinkError(
+          "Bloomwire's native library is of another version than its jar");
+    }
+  }
+
+  private Native() {}
+
+  static native int revision();
+
+  static native long address(ByteBuffer direct);
+
+  static native byte[] utf8(char[] text);
+
+  static native long[] plan(long capacity, double errorRate, int shards);
+
+  static native long[] sizes(long[] params);
+
+  static native long[] positions(long[] params, byte[] key);
+
+  static native long create(long[] params);
+
+  static native long copy(long filter);
+
+  static native void free(long filter);
+
+  static native long[] params(long filter);
+
+  static native long[] stats(long filter);
+
+  static native boolean unionWith(long filter, long other);
+
+  static native boolean intersectWith(long filter, long other);
+
+  static native boolean same(long filter, long other);
+
+  static native boolean clear(long filter);
+
+  static native boolean export(long filter, boolean stored, byte[] out, int length);
+
+  static native long fromBytes(byte[] data);
+
+  static native long fromBitmap(byte[] data, long[] params, boolean pad);
+
+  static native void save(long filter, byte[] path) throws IOException;
+
+  static native long open(byte[] path, boolean mapped) throws IOException;
+
+  static native boolean oneInteger(long filter, boolean add, long key);
+
+  static native boolean oneBytes(long filter, boolean add, long scratch, int length);
+
+  static native boolean oneText(long filter, boolean add, long scratch, int length);
+
+  static native void manyIntegers(
+      long filter, int operation, long[] keys, int start, int count, boolean[] out, int at);
+
+  static native void manyBytes(
+      long filter, int operation, byte[] data, int[] ends, int count, boolean[] out, int at);
+
+  static native void manyTexts(
+      long filter, int operation, char[] data, int[] ends, int count, boolean[] out, int at);
+}

@@ -1,0 +1,45 @@
+package io.bloomwire;
+
+import io.bloomwire.Batch.Operation;
+
+/** Adds or checks one key. One that has no room in a {@link Scratch} goes as a batch. */
+final class OneKey {
+  private OneKey() {}
+
+  static boolean run(Handle handle, boolean add, long key) {
+    int slot = handle.enter();
+    try {
+      return Native.oneInteger(handle.address, add, key);
+    } finally {
+      handle.exit(slot);
+    }
+  }
+
+  static boolean run(Handle handle, boolean add, String key) {
+    int slot = handle.enter();
+    try {
+      if (slot != Handle.NO_SLOT && key.length() <= Scratch.LIMIT) {
+        return Native.oneText(handle.address, add, Scratch.of(slot).put(key), key.length());
+      }
+    } finally {
+      handle.exit(slot);
+    }
+    return asBatch(handle, add, key);
+  }
+
+  static boolean run(Handle handle, boolean add, byte[] key) {
+    int slot = handle.enter();
+    try {
+      if (slot != Handle.NO_SLOT && key.length <= Scratch.LIMIT) {
+        return Native.oneBytes(handle.address, add, Scratch.of(slot).put(key), key.length);
+      }
+    } finally {
+      handle.exit(slot);
+    }
+    return asBatch(handle, add, key);
+  }
+
+  private static boolean asBatch(Handle handle, boolean add, Object key) {
+    return Batch.run(handle, add ? Operation.ADD : Operation.CONTAINS, new Object[] {key})[0];
+  }
+}

@@ -1,0 +1,149 @@
+//! Adding and checking keys, singly and a chunk at a time.
+
+use std::ffi::c_void;
+use std::slice;
+
+use bloomwire_c::*;
+use jni_sys::jint;
+
+use crate::env::{Array, Env, Outcome};
+use crate::filter::Filter;
+use crate::text;
+
+/// The values of `Batch.Operation`'s ordinal. Any other is a lookup.
+const UPDATE: jint = 0;
+const ADD: jint = 1;
+
+/// `key` must hold `len` bytes.
+#[inline(always)]
+unsafe fn one(env: Env, filter: Filter, add: bool, key: *const u8, len: usize) -> Outcome<bool> {
+    // SAFETY: the caller's promise.
+    env.check(unsafe {
+        if add {
+            bloomwire_filter_add(filter.get(), key.cast(), len)
+        } else {
+            bloomwire_filter_contains(filter.get(), key.cast(), len)
+        }
+    })
+}
+
+/// What to do with a chunk, and where its answers go.
+struct Job(Env, Filter, jint, Array<bool>, jint);
+
+impl Job {
+    fn packed(self, data: &[u8], ends: &[usize]) -> Outcome<()> {
+        let keys = keys(BLOOMWIRE_KEYS_PACKED, ends.len(), data.as_ptr().cast());
+        // SAFETY: the batch describes these slices.
+        unsafe { self.run(&bloomwire_keys { size: data.len(), ends: ends.as_ptr(), ..keys }) }
+    }
+
+    /// The pointers in `keys` must follow the C header's rules.
+    unsafe fn run(self, keys: &bloomwire_keys) -> Outcome<()> {
+        let Self(env, filter, operation, out, at) = self;
+        let ask = match operation {
+            UPDATE => {
+                // SAFETY: the caller's promise.
+                let status = unsafe { bloomwire_filter_update(filter.get(), Some(keys)) };
+                return env.check(status).map(drop);
+            }
+            ADD => bloomwire_filter_add_many,
+            _ => bloomwire_filter_contains_many,
+        };
+        let mut answers = vec![false; keys.count];
+        // SAFETY: the caller's promise, and there is room for each answer.
+        env.check(unsafe { ask(filter.get(), Some(keys), answers.as_mut_ptr()) })?;
+        env.write(&out, at, &answers)
+    }
+}
+
+fn keys(layout: bloomwire_layout, count: usize, data: *const c_void) -> bloomwire_keys {
+    bloomwire_keys { layout, count, data, size: 0, ends: std::ptr::null(), separator: 0 }
+}
+
+/// The items of a chunk's keys end to end, and where each key ends.
+fn read_chunk<T: crate::env::Item>(
+    env: Env,
+    data: &Array<T>,
+    ends: &Array<u32>,
+    count: jint,
+) -> Outcome<(Vec<T>, Vec<usize>)> {
+    let ends: Vec<_> = env.read(ends, 0, count)?.into_iter().map(|end| end as usize).collect();
+    Ok((env.read(data, 0, ends.last().map_or(0, |&end| end as jint))?, ends))
+}
+
+/// Also moves `ends` from units to bytes.
+fn to_utf8(env: Env, units: &[u16], ends: &mut [usize]) -> Outcome<Vec<u8>> {
+    let mut bytes = env.room(units.len() * text::GROWTH)?;
+    if text::narrow(units, bytes.spare_capacity_mut()) {
+        // SAFETY: `narrow` has written a byte for each unit.
+        unsafe { bytes.set_len(units.len()) };
+        return Ok(bytes);
+    }
+    bytes.resize(units.len() * text::GROWTH, 0);
+    let (mut start, mut len) = (0, 0);
+    // Key by key, so that surrogates at the edges of two keys do not pair up.
+    for end in ends {
+        len += text::encode(&units[start..*end], &mut bytes[len..]);
+        start = std::mem::replace(end, len);
+    }
+    bytes.truncate(len);
+    Ok(bytes)
+}
+
+natives! {
+    fn oneInteger(env, filter: Filter, add: bool, key: i64) -> bool {
+        env.check(if add {
+            bloomwire_filter_add_int64(filter.get(), key)
+        } else {
+            bloomwire_filter_contains_int64(filter.get(), key)
+        })
+    }
+
+    fn oneBytes(env, filter: Filter, add: bool, scratch: u64, len: jint) -> bool {
+        // SAFETY: the scratch buffer holds the key.
+        unsafe { one(env, filter, add, scratch as *const u8, len as usize) }
+    }
+
+    fn oneText(env, filter: Filter, add: bool, scratch: u64, len: jint) -> bool {
+        let (start, len) = (scratch as *mut u16, len as usize);
+        // SAFETY: the scratch buffer is aligned and this thread's alone. It holds the units, and
+        // has room after them for their UTF-8.
+        unsafe {
+            let out = slice::from_raw_parts_mut(start.add(len).cast(), len * text::GROWTH);
+            let len = text::encode(slice::from_raw_parts(start, len), out);
+            one(env, filter, add, out.as_ptr(), len)
+        }
+    }
+
+    fn manyIntegers(
+        env, filter: Filter, operation: jint, data: Array<u64>, start: jint, count: jint,
+        out: Array<bool>, at: jint
+    ) -> () {
+        let data = env.read(&data, start, count)?;
+        let keys = keys(BLOOMWIRE_KEYS_INT64, data.len(), data.as_ptr().cast());
+        // SAFETY: the batch describes `data`.
+        unsafe { Job(env, filter, operation, out, at).run(&keys) }
+    }
+
+    fn manyBytes(
+        env, filter: Filter, operation: jint, data: Array<u8>, ends: Array<u32>, count: jint,
+        out: Array<bool>, at: jint
+    ) -> () {
+        let (data, ends) = read_chunk(env, &data, &ends, count)?;
+        Job(env, filter, operation, out, at).packed(&data, &ends)
+    }
+
+    fn manyTexts(
+        env, filter: Filter, operation: jint, data: Array<u16>, ends: Array<u32>, count: jint,
+        out: Array<bool>, at: jint
+    ) -> () {
+        let (units, mut ends) = read_chunk(env, &data, &ends, count)?;
+        let data = to_utf8(env, &units, &mut ends)?;
+        Job(env, filter, operation, out, at).packed(&data, &ends)
+    }
+
+    fn utf8(env, units: Array<u16>) -> Array<u8> {
+        let units = env.read_all(&units)?;
+        env.array(&to_utf8(env, &units, &mut [units.len()])?)
+    }
+}

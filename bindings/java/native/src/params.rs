@@ -1,0 +1,45 @@
+//! Parameters, which cross as six longs in the order of the C struct.
+
+use bloomwire_c::*;
+
+use crate::env::{Array, Env, Outcome};
+
+pub fn from_java(env: Env, fields: &Array<u64>) -> Outcome<bloomwire_params> {
+    let fields = env.read(fields, 0, 6)?;
+    Ok(bloomwire_params {
+        blocks: fields[0],
+        rounds: fields[1] as u32,
+        shards: fields[2] as u32,
+        seed: fields[3],
+        capacity: fields[4],
+        error_rate: f64::from_bits(fields[5]),
+    })
+}
+
+pub fn to_java(env: Env, params: bloomwire_params) -> Outcome<Array<u64>> {
+    let bloomwire_params { blocks, rounds, shards, seed, capacity, error_rate } = params;
+    env.array(&[blocks, rounds.into(), shards.into(), seed, capacity, error_rate.to_bits()])
+}
+
+natives! {
+    fn plan(env, capacity: u64, rate: f64, shards: u32) -> Array<u64> {
+        to_java(env, env.output(|out| bloomwire_params_plan(capacity, rate, 0, shards, out))?)
+    }
+
+    fn sizes(env, fields: Array<u64>) -> Array<u64> {
+        let params = from_java(env, &fields)?;
+        let sizes = env.output(|out| bloomwire_params_sizes(Some(&params), out))?;
+        env.array(&[sizes.bitmap, sizes.stored])
+    }
+
+    fn positions(env, fields: Array<u64>, key: Array<u8>) -> Array<u64> {
+        let (params, key) = (from_java(env, &fields)?, env.read_all(&key)?);
+        let mut offsets = [0; BLOOMWIRE_MAX_POSITIONS];
+        let (data, out) = (key.as_ptr().cast(), offsets.as_mut_ptr());
+        // SAFETY: each pointer comes with its own length.
+        env.check(unsafe {
+            bloomwire_params_positions(Some(&params), data, key.len(), out, offsets.len())
+        })?;
+        env.array(&offsets[..8 * params.rounds as usize])
+    }
+}

@@ -1,0 +1,135 @@
+#!/usr/bin/env bash
+# shellcheck source=scripts/tools.sh
+source "$(dirname "$0")/../../scripts/tools.sh"
+
+here=$ROOT/bindings/java
+examples=$ROOT/examples/java
+jar=$here/bloomwire/target/bloomwire-$VERSION.jar
+programs=("$examples"/*.java "$ROOT/tests/languages/Languages.java")
+formatter_version=1.28.0
+
+# jdk MAJOR: prints the home of such a JDK, from the usual places or else from conda-forge.
+jdk() {
+  local home
+  for home in "${JAVA_HOME:-}" /usr/lib/jvm/* /Library/Java/JavaVirtualMachines/*/Contents/Home; do
+    if [ -x "$home/bin/javac" ] && grep -qs "^JAVA_VERSION=\"$1[.\"]" "$home/release"; then
+      echo "$home"
+      return
+    fi
+  done
+  conda_env "openjdk-$1" "openjdk=$1" || return
+  echo "$TOOLS/openjdk-$1/lib/jvm"
+}
+
+need_java() {
+  JAVA_HOME=$(jdk 17)
+  export JAVA_HOME PATH=$JAVA_HOME/bin:$PATH
+}
+
+maven() {
+  need java
+  program mvn maven
+  # Maven runs for seconds, so the optimising compiler would only take a core from it.
+  MAVEN_OPTS="-Djansi.noreset=true -XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${MAVEN_OPTS:-}" \
+    mvn --batch-mode --quiet -Dstyle.color=never --file "$here/pom.xml" "$@" >&2
+}
+
+# Builds the jar unless it is fresh. The lock lets tests that run side by side share one build.
+need_jar() {
+  need java
+  mkdir -p "$here/target"
+  (
+    if have flock; then flock 9; fi
+    cd "$here"
+    sources=("$ROOT"/{Cargo.*,core/Cargo.toml,core/src} ../c/{Cargo.toml,src} native pom.xml bloomwire/{pom.xml,src/main})
+    if [ -e "$jar" ] && [ -e target/built ] && [ -z "$(find "${sources[@]}" -newer target/built)" ]; then exit; fi
+    need rust
+    echo "Building the jar"
+    rm -rf target/{built,native}
+    touch target/started
+    cargo build --quiet --locked --release --package bloomwire-jni
+    folder=target/native/$(uname -s | tr '[:upper:]' '[:lower:]')-$(uname -m | sed s/arm64/aarch64/)
+    mkdir -p "$folder"
+    if [ "$(uname)" = Darwin ]; then
+      install "$TARGET/release/libbloomwire_jni.dylib" "$folder"
+    else
+      install -s "$TARGET/release/libbloomwire_jni.so" "$folder"
+    fi
+    maven --projects bloomwire package -Dmaven.test.skip
+    mv target/started target/built
+  ) 9>"$here/target/lock" >&2
+}
+
+format() {
+  need java
+  local formatter=$TOOLS/google-java-format-$formatter_version-all-deps.jar
+  [ -e "$formatter" ] || maven --non-recursive dependency:copy -DoutputDirectory="$TOOLS" \
+    -Dartifact=com.google.googlejavaformat:google-java-format:$formatter_version:jar:all-deps
+  find ./*/src "${programs[@]}" -name '*.java' -exec java -XX:TieredStopAtLevel=1 -jar "$formatter" "$@" {} +
+}
+
+task_format() { format --replace; }
+
+task_lint() {
+  need rust jar
+  cargo fmt --check --package bloomwire-jni
+  cargo clippy --quiet --locked --package bloomwire-jni -- --deny warnings
+  format --dry-run --set-exit-if-changed
+  maven --non-recursive checkstyle:check
+  maven --activate-profiles bench test-compile
+  maven --projects bloomwire javadoc:jar
+  javac --release 11 -encoding UTF-8 -Xlint:all -Xdoclint:all,-missing -Werror -cp "$jar" -d target/programs "${programs[@]}"
+}
+
+task_dist() {
+  need jar
+  maven --projects bloomwire javadoc:jar
+  mkdir -p "$DIST/javadoc"
+  cp "$jar" "$DIST"
+  cp "${jar%.jar}-javadoc.jar" "$DIST/javadoc"
+}
+
+# Puts the jar in the user's local Maven repository.
+task_install() {
+  need jar
+  maven install -Dmaven.test.skip
+}
+
+task_test() {
+  task_dist
+  local newest
+  newest=$(jdk 25)
+  maven test
+  maven surefire:test -Djvm="$newest/bin/java" -DargLine=--enable-native-access=ALL-UNNAMED
+  # The JVM prints most of what this finds as warnings, and carries on.
+  rm -f target/jni.log
+  maven surefire:test -DargLine="-Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput -XX:LogFile=$here/target/jni.log"
+  [ -s target/jni.log ] || fail "-Xcheck:jni left no log"
+  if grep WARNING target/jni.log; then fail "-Xcheck:jni found misuse"; fi
+  for home in "$JAVA_HOME" "$newest"; do ./test-jar.sh "$home" "$DIST/${jar##*/}" "$examples/Example.java"; done
+  echo "The Java tests pass on JDK 17 and 25"
+}
+
+# bench [INPUT...]
+task_bench() {
+  need jar
+  local inputs input
+  inputs=$("$ROOT/benches/tasks.sh" inputs)
+  maven --activate-profiles bench package dependency:build-classpath -Dmaven.test.skip -Dmdep.outputFile=target/classpath
+  [ $# -gt 0 ] || set -- urls text ids
+  for input in "$@"; do
+    # Huge pages give the peers' bitmaps, which are on the heap, what ours has.
+    java -Xms3g -Xmx3g -XX:+UseParallelGC -XX:+UseTransparentHugePages -XX:+AlwaysPreTouch -Djmh.ignoreLock=true \
+      -Dinputs="$inputs" -Dinput="$input" -cp "bench/target/classes:$(cat bench/target/classpath)" io.bloomwire.bench.Race
+  done
+}
+
+# run SOURCE ARGS...: runs a source file against the jar. Paths must be absolute.
+task_run() {
+  need jar
+  java -Dfile.encoding=UTF-8 -cp "$jar" "$@"
+}
+
+task_demo() { task_run "$examples/Demo.java" "$@"; }
+
+run_task "$@"
