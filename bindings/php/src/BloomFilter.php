@@ -1,0 +1,296 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Bloomwire;
+
+use Bloomwire\Exception\{FormatException, InvalidArgumentException};
+use Bloomwire\Internal\{Abi, Batch, Handle, Keys, Library, Status};
+use FFI;
+use ReflectionClass;
+
+// Imported, these compile to single instructions.
+use function is_int;
+use function is_string;
+use function strlen;
+
+/**
+ * A set that may find a key it was never given, but never misses one it was.
+ *
+ * A key is a string or an int. Keys are declared `mixed` because PHP would otherwise convert
+ * bools and floats for callers without strict_types.
+ */
+final class BloomFilter
+{
+    private FFI $ffi;
+    private Handle $handle;
+
+    /** @param int|string $seed From 0 to 2^64-1, as a decimal string above PHP_INT_MAX. */
+    public function __construct(
+        int $capacity,
+        float $errorRate = Abi::DEFAULT_ERROR_RATE,
+        int|string $seed = 0,
+        ?int $shards = null,
+    ) {
+        $params = Params::plan($capacity, $errorRate, $seed, $shards)->toC();
+        $this->open('bloomwire_filter_with_params', FFI::addr($params));
+    }
+
+    /** An empty filter that can be combined with others of these parameters. */
+    public static function withParams(Params $params): self
+    {
+        $native = $params->toC();
+        return self::make('bloomwire_filter_with_params', FFI::addr($native));
+    }
+
+    /** Reads the stored form, and verifies its checksums. */
+    public static function fromBytes(string $data): self
+    {
+        return self::make('bloomwire_filter_from_bytes', $data, strlen($data));
+    }
+
+    /** Reads a raw bitmap. One that SETBIT filled ends at its last set bit, which $pad accepts. */
+    public static function fromBitmap(string $data, Params $params, bool $pad = false): self
+    {
+        $native = $params->toC();
+        return self::make('bloomwire_filter_from_bitmap', $data, strlen($data), FFI::addr($native), $pad);
+    }
+
+    /** Reads a saved filter into memory, and verifies its checksums. */
+    public static function load(string $path): self
+    {
+        return self::make('bloomwire_filter_load', self::path($path));
+    }
+
+    /** Maps a saved filter read-only, in constant time. Replace a mapped file only by rename. */
+    public static function mmap(string $path): self
+    {
+        return self::make('bloomwire_filter_mmap', self::path($path));
+    }
+
+    /**
+     * Adds a key, and answers whether it is new. A false positive makes a new key look seen.
+     *
+     * @param string|int $key
+     */
+    public function add(mixed $key): bool
+    {
+        if (is_string($key)) {
+            $answer = $this->ffi->bloomwire_filter_add($this->handle->address, $key, strlen($key));
+        } elseif (is_int($key)) {
+            $answer = $this->ffi->bloomwire_filter_add_int64($this->handle->address, $key);
+        } else {
+            throw Keys::refuse($key);
+        }
+        return $answer < 0 ? throw Status::exception($answer) : $answer > 0;
+    }
+
+    /**
+     * False if the key was never added; true if it was, or on a false positive.
+     *
+     * @param string|int $key
+     */
+    public function contains(mixed $key): bool
+    {
+        if (is_string($key)) {
+            $answer = $this->ffi->bloomwire_filter_contains($this->handle->address, $key, strlen($key));
+        } elseif (is_int($key)) {
+            $answer = $this->ffi->bloomwire_filter_contains_int64($this->handle->address, $key);
+        } else {
+            throw Keys::refuse($key);
+        }
+        return $answer < 0 ? throw Status::exception($answer) : $answer > 0;
+    }
+
+    /**
+     * Adds all the keys, in the fastest way. If it throws, the keys before the fault are added.
+     *
+     * @param iterable<string|int> $keys
+     */
+    public function update(iterable $keys): void
+    {
+        foreach (Keys::chunks($keys) as $chunk) {
+            if (count($chunk) < Batch::FEWEST_KEYS) {
+                array_map($this->add(...), $chunk);
+            } else {
+                Batch::send('bloomwire_filter_update', $this->handle->address, $chunk);
+            }
+        }
+    }
+
+    /**
+     * Adds each key in order. If a key is bad or the iterator throws, nothing is added.
+     *
+     * @param iterable<string|int> $keys
+     * @return list<bool> Whether each was new, by position.
+     */
+    public function addMany(iterable $keys): array
+    {
+        return $this->ask(Keys::checkedChunks($keys), 'bloomwire_filter_add_many', 'add');
+    }
+
+    /**
+     * @param iterable<string|int> $keys
+     * @return list<bool> Whether each may be present, by position.
+     */
+    public function containsMany(iterable $keys): array
+    {
+        return $this->ask(Keys::chunks($keys), 'bloomwire_filter_contains_many', 'contains');
+    }
+
+    /** A new filter with the keys of both, which must have the same shape and seed. */
+    public function union(self $other): self
+    {
+        $union = clone $this;
+        $union->unionWith($other);
+        return $union;
+    }
+
+    /** A new filter that finds what both find. They must have the same shape and seed. */
+    public function intersection(self $other): self
+    {
+        $intersection = clone $this;
+        $intersection->intersectWith($other);
+        return $intersection;
+    }
+
+    /** `union` in place. */
+    public function unionWith(self $other): void
+    {
+        Status::check($this->ffi->bloomwire_filter_union_with($this->handle->address, $other->handle->address));
+    }
+
+    /** `intersection` in place. */
+    public function intersectWith(self $other): void
+    {
+        Status::check($this->ffi->bloomwire_filter_intersect_with($this->handle->address, $other->handle->address));
+    }
+
+    /** Whether the two have the same shape, seed and bits. */
+    public function equals(self $other): bool
+    {
+        return Status::check($this->ffi->bloomwire_filter_equals($this->handle->address, $other->handle->address));
+    }
+
+    /** Forgets every key. */
+    public function clear(): void
+    {
+        Status::check($this->ffi->bloomwire_filter_clear($this->handle->address));
+    }
+
+    public function params(): Params
+    {
+        return Params::fromC('bloomwire_filter_params', $this->handle->address);
+    }
+
+    /**
+     * The key's SETBIT offsets.
+     *
+     * @param string|int $key
+     * @return list<int>
+     */
+    public function positions(mixed $key): array
+    {
+        return $this->params()->positions($key);
+    }
+
+    /** How full the filter is. This reads the whole bitmap. */
+    public function stats(): Stats
+    {
+        $out = $this->ffi->new('bloomwire_stats');
+        Status::check($this->ffi->bloomwire_filter_stats($this->handle->address, FFI::addr($out)));
+        return new Stats($out->estimated_count, $out->fill_ratio, $out->current_error_rate, $out->over_capacity);
+    }
+
+    /** What Redis holds after SETBIT at every position of every key. */
+    public function bitmap(): string
+    {
+        return $this->export('bloomwire_filter_bitmap', intdiv($this->params()->bits, 8));
+    }
+
+    /** The stored form, which every language reads. */
+    public function toBytes(): string
+    {
+        return $this->export('bloomwire_filter_to_bytes', $this->params()->storedSize);
+    }
+
+    /** Writes the stored form atomically: readers find the old file or the whole new one. */
+    public function save(string $path): void
+    {
+        Status::check($this->ffi->bloomwire_filter_save($this->handle->address, self::path($path)));
+    }
+
+    /** A clone is independent and changeable, even that of a mapped filter. */
+    public function __clone(): void
+    {
+        $this->open('bloomwire_filter_copy', $this->handle->address);
+    }
+
+    /** @return array{bytes: string} */
+    public function __serialize(): array
+    {
+        return ['bytes' => $this->toBytes()];
+    }
+
+    /** @param array<mixed> $data */
+    public function __unserialize(array $data): void
+    {
+        $bytes = $data['bytes'] ?? null;
+        if (!is_string($bytes)) {
+            throw new FormatException('the serialized data holds no filter');
+        }
+        $this->open('bloomwire_filter_from_bytes', $bytes, strlen($bytes));
+    }
+
+    /** @return array<string, mixed> */
+    public function __debugInfo(): array
+    {
+        return get_object_vars($this->params());
+    }
+
+    private static function make(string $function, mixed ...$arguments): self
+    {
+        $filter = (new ReflectionClass(self::class))->newInstanceWithoutConstructor();
+        $filter->open($function, ...$arguments);
+        return $filter;
+    }
+
+    private static function path(string $path): string
+    {
+        return str_contains($path, "\0") ? throw new InvalidArgumentException('a path must not hold NUL') : $path;
+    }
+
+    private function open(string $function, mixed ...$arguments): void
+    {
+        $this->ffi = Library::get();
+        $this->handle = new Handle($function, ...$arguments);
+    }
+
+    private function export(string $function, int $size): string
+    {
+        $out = Library::room($size);
+        Status::check($this->ffi->$function($this->handle->address, $out, $size));
+        return $out;
+    }
+
+    /**
+     * @param iterable<list<string|int>> $chunks
+     * @return list<bool>
+     */
+    private function ask(iterable $chunks, string $function, string $methodForOne): array
+    {
+        $flags = '';
+        foreach ($chunks as $chunk) {
+            if (count($chunk) >= Batch::FEWEST_KEYS) {
+                $room = Library::room(count($chunk));
+                Batch::send($function, $this->handle->address, $chunk, $room);
+                $flags .= $room;
+                continue;
+            }
+            foreach ($chunk as $key) {
+                $flags .= $this->$methodForOne($key) ? "\1" : "\0";
+            }
+        }
+        return Batch::answers($flags);
+    }
+}

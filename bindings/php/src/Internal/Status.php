@@ -1,0 +1,32 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Bloomwire\Internal;
+
+use Bloomwire\Exception;
+
+/** @internal Turns the C interface's statuses into exceptions. */
+final class Status
+{
+    /** Throws on a negative status, and otherwise gives the call's answer. */
+    public static function check(int $status): bool
+    {
+        return $status < 0 ? throw self::exception($status) : $status === Abi::YES;
+    }
+
+    public static function exception(int $status): Exception\BloomwireException
+    {
+        $class = match ($status) {
+            Abi::ERROR_INVALID_ARGUMENT => Exception\InvalidArgumentException::class,
+            Abi::ERROR_OUT_OF_MEMORY => Exception\OutOfMemoryException::class,
+            Abi::ERROR_INCOMPATIBLE => Exception\IncompatibleException::class,
+            Abi::ERROR_FORMAT => Exception\FormatException::class,
+            Abi::ERROR_UNSUPPORTED => Exception\UnsupportedException::class,
+            Abi::ERROR_READ_ONLY => Exception\ReadOnlyException::class,
+            Abi::ERROR_IO => Exception\IoException::class,
+            default => Exception\BloomwireException::class,
+        };
+        return new $class(Library::get()->bloomwire_error_message(), $status);
+    }
+}

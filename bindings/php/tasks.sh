@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# shellcheck source=scripts/tools.sh
+source "$(dirname "$0")/../../scripts/tools.sh"
+
+name=bloomwire-php-$VERSION
+export COMPOSER_ALLOW_SUPERUSER=1 COMPOSER_DISABLE_NETWORK=1 COMPOSER_NO_INTERACTION=1
+export COMPOSER_HOME=$TOOLS/composer COMPOSER_ROOT_VERSION=$VERSION
+
+need_php() { { have php && have composer; } || debian php-cli composer; }
+need_zip() { php -r 'exit((int) !extension_loaded("zip"));' || debian php-zip; }
+
+# Sets PHP_FPM to the server's path, unless it is set.
+need_fpm() {
+  have cgi-fcgi || debian libfcgi-bin
+  if [ -n "${PHP_FPM:-}" ]; then return; fi
+  debian php-fpm
+  PHP_FPM=/usr/sbin/php-fpm$(php -r 'echo PHP_MAJOR_VERSION, ".", PHP_MINOR_VERSION;')
+  export PHP_FPM
+}
+
+# Fills lib/ with the library and its declarations, and vendor/ with the autoloader.
+need_package() (
+  mkdir -p "$TARGET/php" lib
+  exec 9>"$TARGET/php/lock"
+  flock 9
+  need php
+  built=$(../c/tasks.sh build)
+  library=libbloomwire.so
+  [ "$(uname)" != Darwin ] || library=libbloomwire.dylib
+  # By rename, since a running PHP may be using them.
+  cmp -s "$built/lib/$library" "lib/$library" || { cp "$built/lib/$library" lib/new && mv lib/new "lib/$library"; }
+  php generate-abi.php <../c/include/bloomwire.h >lib/new
+  mv lib/new lib/Abi.php
+  [ vendor/autoload.php -nt composer.json ] || { composer dump-autoload --quiet && touch vendor/autoload.php; }
+) >&2
+
+task_lint() {
+  need php
+  have phpcs || debian php-codesniffer
+  local sources=(./*.php src tests bench "$ROOT/examples/php" "$ROOT/tests/languages/php.php")
+  composer validate --quiet --strict
+  phpcs -q --standard=Generic --sniffs=Generic.PHP.Syntax "${sources[@]}"
+  phpcs -q --standard=PSR12 "${sources[@]}"
+}
+
+task_dist() {
+  need package zip
+  local stage=$TARGET/php/$name
+  rm -rf "$stage" "$DIST/$name.zip"
+  mkdir "$stage"
+  cp -R composer.json preload.php README.md lib src "$ROOT"/LICENSE-* "$stage"
+  composer --working-dir="$stage" config version "$VERSION"
+  composer --working-dir="$stage" archive --quiet --format=zip --dir="$DIST" --file="$name"
+}
+
+task_test() {
+  task_dist
+  need fpm
+  have phpunit || debian phpunit
+  phpunit --bootstrap tests/bootstrap.php --do-not-cache-result --fail-on-warning --fail-on-risky "$@" tests
+}
+
+task_bench() {
+  need package fpm
+  local inputs bench=(-d memory_limit=-1 bench/bench.php)
+  inputs=$("$ROOT/benches/tasks.sh" inputs)
+  php "${bench[@]}" PHP "$inputs"
+  php -d opcache.enable_cli=1 -d opcache.jit=tracing -d opcache.jit_buffer_size=32M "${bench[@]}" "PHP with JIT" "$inputs"
+  php bench/request.php
+}
+
+# run SCRIPT ARGS...: PHP with the package autoloaded. Paths must be absolute.
+task_run() {
+  need package </dev/null
+  php -d display_errors=stderr -d auto_prepend_file="\"$PWD/vendor/autoload.php\"" "$@"
+}
+
+task_demo() { task_run "$ROOT/examples/php/demo.php" "$@"; }
+
+run_task "$@"

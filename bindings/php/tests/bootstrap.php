@@ -1,0 +1,8 @@
+<?php
+
+declare(strict_types=1);
+
+require __DIR__ . '/../vendor/autoload.php';
+require __DIR__ . '/Folder.php';
+require __DIR__ . '/Fpm.php';
+require __DIR__ . '/TestCase.php';

@@ -1,0 +1,42 @@
+<?php
+
+// Runs a job of ../tests/languages.rs through the Composer package.
+
+declare(strict_types=1);
+
+use Bloomwire\{BloomFilter, Params};
+
+$keys = [];
+while (($line = fgets(STDIN)) !== false) {
+    $fields = explode("\t", rtrim($line, "\n"));
+    switch (array_shift($fields)) {
+        case 'text':
+        case 'bytes':
+            $keys[] = hex2bin(substr(end($fields), 1));
+            break;
+        case 'integer':
+            // One above PHP_INT_MAX stays decimal text, which is the same key.
+            $keys[] = filter_var($fields[0], FILTER_VALIDATE_INT, FILTER_NULL_ON_FAILURE) ?? $fields[0];
+            break;
+        case 'positions':
+            [$blocks, $rounds, $shards, $seed] = $fields;
+            $params = new Params((int) $blocks, (int) $rounds, (int) $shards, $seed, 1, 0.5);
+            foreach ($keys as $key) {
+                echo implode(' ', $params->positions($key)), "\n";
+            }
+            break;
+        case 'build':
+            [$capacity, $rate, $shards, $seed, $path] = $fields;
+            $built = new BloomFilter((int) $capacity, (float) $rate, $seed, (int) $shards);
+            $half = intdiv(count($keys), 2);
+            array_map($built->add(...), array_slice($keys, 0, $half));
+            $built->update(array_slice($keys, $half));
+            $built->save($path);
+            break;
+        case 'check':
+            echo implode(array_map(intval(...), BloomFilter::load($fields[0])->containsMany($keys))), "\n";
+            break;
+        default:
+            throw new UnexpectedValueException("unknown line: $line");
+    }
+}
