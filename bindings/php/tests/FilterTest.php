@@ -150,6 +150,17 @@ final class FilterTest extends TestCase
         self::assertTrue(BloomFilter::load("$folder->path/saved")->equals(self::holding('key')));
     }
 
+    public function testAForkedChildHasItsOwnCopy(): void
+    {
+        self::assertSame('[true,true][true,false]', (new Folder())->run(self::PHP, <<<'PHP'
+            <?php
+            $filter = new Bloomwire\BloomFilter(1_000_000);
+            $filter->update(range(1, 200_000));
+            pcntl_fork() ? pcntl_wait($status) : $filter->update(range(-200_000, -1));
+            echo json_encode($filter->containsMany([1, -1]));
+            PHP));
+    }
+
     public function testLoadingTakesOneCopyAndMappingNone(): void
     {
         $folder = new Folder();

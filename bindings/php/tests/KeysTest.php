@@ -55,6 +55,7 @@ final class KeysTest extends TestCase
         mt_srand(1);
         $makers = [
             fn () => mt_rand(-500, 500),
+            fn () => [PHP_INT_MIN, PHP_INT_MAX, 0][mt_rand(0, 2)],
             fn () => [PHP_INT_MIN, PHP_INT_MAX, '', '7', 7, '007'][mt_rand(0, 5)],
             fn () => mt_rand(0, 3) ? md5(mt_rand(0, 999), true) . "\0" : mt_rand(),
             fn () => '',

@@ -7,6 +7,7 @@ namespace Bloomwire\Internal;
 use FFI;
 use FFI\CData;
 
+use function is_int;
 use function strlen;
 
 /** @internal Passes a chunk of checked keys to C, and reads the answers. */
@@ -21,12 +22,10 @@ final class Batch
         $ffi = Library::get();
         $keys = $ffi->new('bloomwire_keys');
         $keys->count = count($chunk);
-        $keys->layout = Abi::KEYS_JOINED;
-        $joined = implode("\0", $chunk);
-        // The struct only points to these buffers, so variables keep them alive.
-        $data = self::copy($joined);
-        $keys->data = FFI::addr($data);
-        $keys->size = strlen($joined);
+        // The struct only points to the buffers, so variables keep them alive.
+        $data = self::areInts($chunk)
+            ? self::point($keys, Abi::KEYS_INT64, pack('q*', ...$chunk))
+            : self::point($keys, Abi::KEYS_JOINED, implode("\0", $chunk));
         $status = $ffi->$function($address, FFI::addr($keys), ...$outputs);
 
         // Some key holds the separator, and nothing has changed.
@@ -35,11 +34,9 @@ final class Batch
             foreach ($chunk as $key) {
                 $offsets[] = $size += strlen((string) $key);
             }
-            $keys->layout = Abi::KEYS_PACKED;
-            [$data, $ends] = [self::copy(implode('', $chunk)), self::copy(pack('Q*', ...$offsets))];
-            $keys->data = FFI::addr($data);
+            $data = self::point($keys, Abi::KEYS_PACKED, implode('', $chunk));
+            $ends = self::copy(pack('Q*', ...$offsets));
             $keys->ends = $ffi->cast('size_t *', FFI::addr($ends));
-            $keys->size = $size;
             $status = $ffi->$function($address, FFI::addr($keys), ...$outputs);
         }
         Status::check($status);
@@ -58,6 +55,27 @@ final class Batch
             $pieces[] = $table[$eight] ??= array_map(boolval(...), array_values(unpack('C*', $eight)));
         }
         return array_merge(...$pieces);
+    }
+
+    /** @param list<string|int> $chunk */
+    private static function areInts(array $chunk): bool
+    {
+        foreach ($chunk as $key) {
+            if (!is_int($key)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Points $keys to a copy of $bytes, and returns the copy. */
+    private static function point(CData $keys, int $layout, string $bytes): CData
+    {
+        $data = self::copy($bytes);
+        $keys->layout = $layout;
+        $keys->data = FFI::addr($data);
+        $keys->size = strlen($bytes);
+        return $data;
     }
 
     private static function copy(string $bytes): CData
