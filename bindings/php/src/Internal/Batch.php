@@ -14,7 +14,7 @@ use function strlen;
 final class Batch
 {
     /** Fewer keys are quicker one by one, which also never copies a huge key. */
-    public const FEWEST_KEYS = 6;
+    public const FEWEST_KEYS = 8;
 
     /** @param list<string|int> $chunk */
     public static function send(string $function, int $address, array $chunk, string ...$outputs): void
