@@ -100,10 +100,10 @@ task_test() {
   local newest
   newest=$(jdk 25)
   maven test
-  maven surefire:test -Djvm="$newest/bin/java" -DargLine=--enable-native-access=ALL-UNNAMED
+  maven test -Djvm="$newest/bin/java" -DargLine=--enable-native-access=ALL-UNNAMED
   # The JVM prints most of what this finds as warnings, and carries on.
   rm -f target/jni.log
-  maven surefire:test -DargLine="-Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput -XX:LogFile=$here/target/jni.log"
+  maven test -DargLine="-Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput -XX:LogFile=$here/target/jni.log"
   [ -s target/jni.log ] || fail "-Xcheck:jni left no log"
   if grep WARNING target/jni.log; then fail "-Xcheck:jni found misuse"; fi
   for home in "$JAVA_HOME" "$newest"; do ./test-jar.sh "$home" "$DIST/${jar##*/}" "$examples/Example.java"; done

@@ -21,8 +21,13 @@ use bloomwire::{BloomFilter, Params};
 use serde_json::Value;
 
 /// Each binding's folder, with the program that its `run` task is given.
-const LANGUAGES: [(&str, &str); 4] =
-    [("c", "c.c"), ("php", "php.php"), ("python", "python.py"), ("wasm", "node.cjs")];
+const LANGUAGES: [(&str, &str); 5] = [
+    ("c", "c.c"),
+    ("java", "Languages.java"),
+    ("php", "php.php"),
+    ("python", "python.py"),
+    ("wasm", "node.cjs"),
+];
 /// One round; several rounds, in shards, with a seed that no double or signed integer holds.
 const REQUESTS: [(f64, u32, u64); 2] = [(0.01, 1, 0), (1e-6, 3, u64::MAX - 1)];
 const CAPACITY: u64 = 10_000;

@@ -4,6 +4,7 @@ use std::ffi::c_void;
 use std::slice;
 
 use bloomwire_c::*;
+use encoding_rs::mem::convert_latin1_to_utf8;
 use jni_sys::jint;
 
 use crate::env::{Array, Env, Outcome};
@@ -13,6 +14,9 @@ use crate::text;
 /// The values of `Batch.Operation`'s ordinal. Any other is a lookup.
 const UPDATE: jint = 0;
 const ADD: jint = 1;
+
+/// `Scratch.LIMIT`.
+const SCRATCH_UNITS: usize = 512;
 
 /// `key` must hold `len` bytes.
 #[inline(always)]
@@ -72,18 +76,18 @@ fn read_chunk<T: crate::env::Item>(
 }
 
 /// Also moves `ends` from units to bytes.
-fn to_utf8(env: Env, units: &[u16], ends: &mut [usize]) -> Outcome<Vec<u8>> {
-    let mut bytes = env.room(units.len() * text::GROWTH)?;
-    if text::narrow(units, bytes.spare_capacity_mut()) {
-        // SAFETY: `narrow` has written a byte for each unit.
-        unsafe { bytes.set_len(units.len()) };
-        return Ok(bytes);
-    }
-    bytes.resize(units.len() * text::GROWTH, 0);
+fn to_utf8<T>(
+    env: Env,
+    units: &[T],
+    ends: &mut [usize],
+    encode: impl Fn(&[T], &mut [u8]) -> usize,
+) -> Outcome<Vec<u8>> {
+    let mut bytes = env.room(text::room_for(units.len()))?;
+    bytes.resize(text::room_for(units.len()), 0);
     let (mut start, mut len) = (0, 0);
     // Key by key, so that surrogates at the edges of two keys do not pair up.
     for end in ends {
-        len += text::encode(&units[start..*end], &mut bytes[len..]);
+        len += encode(&units[start..*end], &mut bytes[len..]);
         start = std::mem::replace(end, len);
     }
     bytes.truncate(len);
@@ -104,12 +108,26 @@ natives! {
         unsafe { one(env, filter, add, scratch as *const u8, len as usize) }
     }
 
+    fn oneLatin1(env, filter: Filter, add: bool, scratch: u64, len: jint) -> bool {
+        let (start, len) = (scratch as *mut u8, len as usize);
+        // SAFETY: as in `oneText`.
+        unsafe {
+            let mut key = slice::from_raw_parts(start, len);
+            if !text::is_ascii(key) {
+                let out = slice::from_raw_parts_mut(start.add(SCRATCH_UNITS), 2 * len);
+                let len = convert_latin1_to_utf8(key, out);
+                key = &out[..len];
+            }
+            one(env, filter, add, key.as_ptr(), key.len())
+        }
+    }
+
     fn oneText(env, filter: Filter, add: bool, scratch: u64, len: jint) -> bool {
         let (start, len) = (scratch as *mut u16, len as usize);
         // SAFETY: the scratch buffer is aligned and this thread's alone. It holds the units, and
         // has room after them for their UTF-8.
         unsafe {
-            let out = slice::from_raw_parts_mut(start.add(len).cast(), len * text::GROWTH);
+            let out = slice::from_raw_parts_mut(start.add(SCRATCH_UNITS).cast(), text::room_for(len));
             let len = text::encode(slice::from_raw_parts(start, len), out);
             one(env, filter, add, out.as_ptr(), len)
         }
@@ -133,17 +151,28 @@ natives! {
         Job(env, filter, operation, out, at).packed(&data, &ends)
     }
 
+    fn manyLatin1(
+        env, filter: Filter, operation: jint, data: Array<u8>, ends: Array<u32>, count: jint,
+        out: Array<bool>, at: jint
+    ) -> () {
+        let (mut data, mut ends) = read_chunk(env, &data, &ends, count)?;
+        if !text::is_ascii(&data) {
+            data = to_utf8(env, &data, &mut ends, convert_latin1_to_utf8)?;
+        }
+        Job(env, filter, operation, out, at).packed(&data, &ends)
+    }
+
     fn manyTexts(
         env, filter: Filter, operation: jint, data: Array<u16>, ends: Array<u32>, count: jint,
         out: Array<bool>, at: jint
     ) -> () {
         let (units, mut ends) = read_chunk(env, &data, &ends, count)?;
-        let data = to_utf8(env, &units, &mut ends)?;
+        let data = to_utf8(env, &units, &mut ends, text::encode)?;
         Job(env, filter, operation, out, at).packed(&data, &ends)
     }
 
     fn utf8(env, units: Array<u16>) -> Array<u8> {
         let units = env.read_all(&units)?;
-        env.array(&to_utf8(env, &units, &mut [units.len()])?)
+        env.array(&to_utf8(env, &units, &mut [units.len()], text::encode)?)
     }
 }

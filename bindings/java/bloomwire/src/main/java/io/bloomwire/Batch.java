@@ -18,6 +18,7 @@ final class Batch {
   }
 
   private enum Type {
+    LATIN1,
     TEXT,
     BYTES,
     INTEGER
@@ -26,7 +27,7 @@ final class Batch {
   private static final int CHUNK_KEYS = 1024;
 
   /** Chars or bytes in a chunk, unless one key has more. */
-  private static final int CHUNK_SIZE = 1 << 14;
+  private static final int CHUNK_SIZE = 1 << 15;
 
   private static final boolean[] NO_ANSWERS = {};
 
@@ -37,7 +38,7 @@ final class Batch {
   private char[] chars = {};
   private byte[] bytes = {};
   private long[] integers = {};
-  private Type type = Type.TEXT;
+  private Type type = Type.LATIN1;
   private int count;
   private int size;
   private int sent;
@@ -139,15 +140,25 @@ final class Batch {
 
   private void put(Object key) {
     if (key instanceof String) {
-      putText((String) key);
+      putString((String) key);
     } else if (key instanceof byte[]) {
       putBytes((byte[]) key);
     } else if (isInteger(key)) {
       putInteger(((Number) key).longValue());
     } else if (key instanceof Character) {
-      putText(key.toString());
+      putString(key.toString());
     } else {
       throw refusal(key, sent + count);
+    }
+  }
+
+  private void putString(String key) {
+    // A chunk of wide text takes any text, so that a mixture does not end a chunk at each key.
+    if (type == Type.TEXT && count > 0 || !Latin1.fits(key)) {
+      putText(key);
+    } else {
+      int at = reserveBytes(Type.LATIN1, key.length());
+      Latin1.copy(key, bytes, at);
     }
   }
 
@@ -163,13 +174,19 @@ final class Batch {
   }
 
   private void putBytes(byte[] key) {
-    makeRoom(Type.BYTES, key.length);
-    if (key.length > bytes.length - size) {
-      bytes = Arrays.copyOf(bytes, grown(key.length));
+    int at = reserveBytes(Type.BYTES, key.length);
+    System.arraycopy(key, 0, bytes, at, key.length);
+  }
+
+  /** Counts a key, and gives where in {@code bytes} it goes. */
+  private int reserveBytes(Type next, int length) {
+    makeRoom(next, length);
+    if (length > bytes.length - size) {
+      bytes = Arrays.copyOf(bytes, grown(length));
     }
-    System.arraycopy(key, 0, bytes, size, key.length);
-    size += key.length;
+    size += length;
     ends[count++] = size;
+    return size - length;
   }
 
   private void putInteger(long key) {
@@ -204,6 +221,8 @@ final class Batch {
     try {
       if (type == Type.TEXT) {
         Native.manyTexts(handle.address, operation, chars, ends, keys, answers, sent);
+      } else if (type == Type.LATIN1) {
+        Native.manyLatin1(handle.address, operation, bytes, ends, keys, answers, sent);
       } else if (type == Type.BYTES) {
         Native.manyBytes(handle.address, operation, bytes, ends, keys, answers, sent);
       } else {

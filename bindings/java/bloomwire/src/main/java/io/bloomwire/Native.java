@@ -65,12 +65,17 @@ final class Native {
 
   static native boolean oneBytes(long filter, boolean add, long scratch, int length);
 
+  static native boolean oneLatin1(long filter, boolean add, long scratch, int length);
+
   static native boolean oneText(long filter, boolean add, long scratch, int length);
 
   static native void manyIntegers(
       long filter, int operation, long[] keys, int start, int count, boolean[] out, int at);
 
   static native void manyBytes(
+      long filter, int operation, byte[] data, int[] ends, int count, boolean[] out, int at);
+
+  static native void manyLatin1(
       long filter, int operation, byte[] data, int[] ends, int count, boolean[] out, int at);
 
   static native void manyTexts(

@@ -19,7 +19,10 @@ final class OneKey {
     int slot = handle.enter();
     try {
       if (slot != Handle.NO_SLOT && key.length() <= Scratch.LIMIT) {
-        return Native.oneText(handle.address, add, Scratch.of(slot).put(key), key.length());
+        Scratch scratch = Scratch.of(slot);
+        return Latin1.fits(key)
+            ? Native.oneLatin1(handle.address, add, scratch.putLatin1(key), key.length())
+            : Native.oneText(handle.address, add, scratch.put(key), key.length());
       }
     } finally {
       handle.exit(slot);

@@ -15,11 +15,17 @@ final class Scratch {
   /** Two for a char, and up to three for its UTF-8, which the library writes after the chars. */
   private static final int BYTES_A_CHAR = 5;
 
+  /** The library stores whole vectors, and they are fastest at multiples of their size. */
+  private static final int VECTOR = 64;
+
   private static final Scratch[] OF_SLOT = new Scratch[Handle.SLOTS];
 
   private final char[] units = new char[LIMIT];
+  private final byte[] narrow = new byte[LIMIT];
   private final ByteBuffer bytes =
-      ByteBuffer.allocateDirect(LIMIT * BYTES_A_CHAR).order(ByteOrder.nativeOrder());
+      ByteBuffer.allocateDirect(LIMIT * BYTES_A_CHAR + 2 * VECTOR)
+          .alignedSlice(VECTOR)
+          .order(ByteOrder.nativeOrder());
   private final CharBuffer chars = bytes.asCharBuffer();
   private final long address = Native.address(bytes);
 
@@ -42,6 +48,12 @@ final class Scratch {
 
   long put(byte[] key) {
     bytes.clear().put(key);
+    return address;
+  }
+
+  long putLatin1(String key) {
+    Latin1.copy(key, narrow, 0);
+    bytes.clear().put(narrow, 0, key.length());
     return address;
   }
 }
