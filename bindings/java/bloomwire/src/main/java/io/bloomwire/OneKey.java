@@ -16,11 +16,13 @@ final class OneKey {
   }
 
   static boolean run(Handle handle, boolean add, String key) {
+    // Read first, so that a cache miss on the key does not wait for the guard.
+    boolean latin1 = Latin1.fits(key);
     int slot = handle.enter();
     try {
       if (slot != Handle.NO_SLOT && key.length() <= Scratch.LIMIT) {
         Scratch scratch = Scratch.of(slot);
-        return Latin1.fits(key)
+        return latin1
             ? Native.oneLatin1(handle.address, add, scratch.putLatin1(key), key.length())
             : Native.oneText(handle.address, add, scratch.put(key), key.length());
       }
