@@ -47,17 +47,24 @@ fn false_positives_do_not_hide_keys_from_the_count() {
 
 #[test]
 fn an_empty_list_replaces_a_filter_only_on_request() {
-    let folder = Folder::with_filter("a
-");
+    let folder = Folder::with_filter(
+        "a
+",
+    );
     for arguments in ["build -o f", "build --capacity 10 -o f"] {
-        folder.refuses(arguments, "
+        folder.refuses(
+            arguments, "
  
-", "no keys");
+", "no keys",
+        );
     }
     assert!(BloomFilter::load(folder.path("f")).unwrap().contains("a"));
-    folder.ok("build --allow-empty -o f", "
+    folder.ok(
+        "build --allow-empty -o f",
+        "
  
-");
+",
+    );
     assert!(BloomFilter::load(folder.path("f")).unwrap().is_empty());
 }
 
