@@ -15,7 +15,7 @@ def main(filter_path: str, keys_path: str) -> None:
         answers = seen.contains_many(line.removesuffix(b"\n") for line in lines)
     if not all(answers):
         sys.exit(f"error: Python finds only {sum(answers):,} of {len(answers):,} lines")
-    print(f"{'Python ' + platform.python_version():17}found all {len(answers):,} lines")
+    print(f"{'Python ' + platform.python_version():17}finds all {len(answers):,} lines")
 
 
 if __name__ == "__main__":

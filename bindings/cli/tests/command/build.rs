@@ -47,24 +47,12 @@ fn false_positives_do_not_hide_keys_from_the_count() {
 
 #[test]
 fn an_empty_list_replaces_a_filter_only_on_request() {
-    let folder = Folder::with_filter(
-        "a
-",
-    );
+    let folder = Folder::with_filter("a\n");
     for arguments in ["build -o f", "build --capacity 10 -o f"] {
-        folder.refuses(
-            arguments, "
- 
-", "no keys",
-        );
+        folder.refuses(arguments, "\n \n", "no keys");
     }
     assert!(BloomFilter::load(folder.path("f")).unwrap().contains("a"));
-    folder.ok(
-        "build --allow-empty -o f",
-        "
- 
-",
-    );
+    folder.ok("build --allow-empty -o f", "\n \n");
     assert!(BloomFilter::load(folder.path("f")).unwrap().is_empty());
 }
 
