@@ -9,13 +9,14 @@ task_lint() {
   cargo fmt --all --check
   cargo clippy --locked --all-targets -- --deny warnings
   cargo clippy --locked -p bloomwire --no-default-features -- --deny warnings
-  RUSTDOCFLAGS="--deny warnings" cargo doc --locked -p bloomwire --no-deps
+  cargo clippy --locked -p bloomwire --no-default-features --features remote -- --deny warnings
+  RUSTDOCFLAGS="--deny warnings" cargo doc --locked -p bloomwire --all-features --no-deps
   git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 }
 
 task_test() {
   need rust
-  cargo test --locked
+  cargo test --locked --all-features
   cargo build --locked --no-default-features
   (
     need rust_wasm

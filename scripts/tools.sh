@@ -141,6 +141,26 @@ need_chromium() {
 }
 
 need_redis() { program redis-server redis-server; }
+
+# Sets REDIS_SERVERS to the oldest Redis that we support, the newest, and Valkey, separated as in
+# PATH. Tests that need only one take the newest, which goes first on PATH with its redis-cli.
+need_redis_versions() {
+  conda_env redis-6 redis-server=6.2
+  conda_env redis-8 redis-server=8.8
+  conda_env valkey valkey-server=9
+  export REDIS_SERVERS=$TOOLS/redis-6/bin/redis-server:$TOOLS/redis-8/bin/redis-server:$TOOLS/valkey/bin/valkey-server
+  mkdir -p "$TOOLS/redis-newest"
+  ln -sf "$TOOLS"/redis-8/bin/redis-{server,cli} "$TOOLS/redis-newest"
+  export PATH=$TOOLS/redis-newest:$PATH
+}
+
+# with_redis COMMAND...: runs it beside a throwaway Redis and a cluster of three primaries, whose
+# ports on 127.0.0.1 it finds in REDIS_PORT and REDIS_CLUSTER_PORT.
+with_redis() {
+  need rust redis_versions
+  cargo run --quiet --locked --manifest-path "$ROOT/tests/Cargo.toml" --bin with-redis -- "$@"
+}
+
 need_shellcheck() { program shellcheck shellcheck; }
 
 # The last line of a tasks.sh: runs `task_NAME` from the script's folder, if the part has one.

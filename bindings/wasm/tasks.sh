@@ -67,7 +67,7 @@ task_lint() {
 task_lint_script() {
   need packages
   prettier --check --log-level warn --config .prettierrc "$1"
-  eslint --stdin --stdin-filename "scripts/$(basename "$1")" <"$1"
+  eslint --stdin --stdin-filename "scripts/${1##*/}" <"$1"
 }
 
 task_test() {

@@ -38,6 +38,10 @@ mod locks;
 #[cfg(feature = "std")]
 mod parallel;
 mod params;
+#[cfg(feature = "redis")]
+mod redis_rs;
+#[cfg(feature = "remote")]
+pub mod remote;
 mod scheme;
 #[cfg(feature = "std")]
 mod shared;
@@ -56,6 +60,8 @@ pub use key::{Key, KeyRef};
 #[cfg(feature = "std")]
 pub use parallel::{max_threads, set_max_threads};
 pub use params::Params;
+#[cfg(feature = "redis")]
+pub use redis_rs::RedisFilter;
 pub use scheme::Shape;
 #[cfg(feature = "std")]
 pub use shared::{Shared, SharedFilter};

@@ -4,7 +4,7 @@
 use crate::{Error, Result, Shape, scheme::LANES};
 
 /// The most blocks that fit in one Redis value (512 MiB) beside a trailer.
-const REDIS_VALUE_BLOCKS: u64 = (1 << 23) - 2;
+pub(crate) const REDIS_VALUE_BLOCKS: u64 = (1 << 23) - 2;
 
 /// The chance that a lane's bit stays clear when one more key lands in its block.
 const STAYS_CLEAR: f64 = 63.0 / 64.0;

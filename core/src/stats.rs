@@ -1,5 +1,6 @@
 //! What a bitmap says about the keys in it.
 
+use crate::Params;
 use crate::bitmap::Block;
 use crate::kernel::{Job, Lanes};
 use crate::scheme::LANES;
@@ -34,8 +35,11 @@ impl Stats {
             ones += shard_ones;
             rate_sum += power(round_rate, shape.rounds.into());
         }
+        Self::from_ones(params, ones, rate_sum / f64::from(shape.shards))
+    }
 
-        let bits = params.bits() as f64;
+    pub(crate) fn from_ones(params: &Params, ones: u64, current_error_rate: f64) -> Self {
+        let (bits, shape) = (params.bits() as f64, params.shape());
         let full = ones == params.bits();
         let fill_ratio = ones as f64 / bits;
         let finite_fill = if full { 1.0 - 0.5 / bits } else { fill_ratio };
@@ -46,7 +50,7 @@ impl Stats {
         Self {
             estimated_count,
             fill_ratio,
-            current_error_rate: rate_sum / f64::from(shape.shards),
+            current_error_rate,
             over_capacity: full
                 || (estimated_count > params.capacity()
                     && is_beyond_chance(ones as f64, bits, log_clear_at_capacity)),

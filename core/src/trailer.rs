@@ -2,7 +2,7 @@
 //!
 //! ```text
 //!  0  u8   kind: 0 is a fixed filter     40  u64  seal: XXH3 of the bitmap
-//!  1  u8   scheme: 0 is native           48  24 bytes, written as 0 and not read
+//!  1  u8   scheme: 0 is native           48  24 bytes for `remote/header.rs`, else 0
 //!  2  u8   flags: 1 is sealed
 //!  3  u8   rounds                        The footer, the same in every version:
 //!  4  u32  shards                        72  u32  length of the whole trailer
@@ -53,8 +53,7 @@ impl Trailer {
         put(72, &(TRAILER_LEN as u32).to_le_bytes());
         put(76, &FORMAT_VERSION.to_le_bytes());
         put(88, &MAGIC);
-        let check = xxh3(&bytes[..TRAILER_LEN - UNCHECKED_LEN], 0);
-        bytes[80..88].copy_from_slice(&check.to_le_bytes());
+        write_check(&mut bytes);
         bytes
     }
 
@@ -63,6 +62,19 @@ impl Trailer {
         len: u64,
         read_at: &mut impl FnMut(u64, &mut [u8]) -> Result<(), E>,
     ) -> Result<Self, E> {
+        let (trailer, found) = Self::read_alone(len, read_at)?;
+        let expected = trailer.params.bitmap_len();
+        if found != expected {
+            return Err(Error::from(Damage::Length { found, expected }).into());
+        }
+        Ok(trailer)
+    }
+
+    /// Reads the trailer of `len` bytes, and says how many come before it.
+    pub fn read_alone<E: From<Error>>(
+        len: u64,
+        read_at: &mut impl FnMut(u64, &mut [u8]) -> Result<(), E>,
+    ) -> Result<(Self, u64), E> {
         let mut footer = [0; FOOTER_LEN];
         if let Some(start) = len.checked_sub(FOOTER_LEN as u64) {
             read_at(start, &mut footer)?;
@@ -78,10 +90,10 @@ impl Trailer {
         }
         let mut bytes = vec![0; trailer_len as usize];
         read_at(len - trailer_len, &mut bytes)?;
-        Ok(Self::decode(&bytes, len - trailer_len)?)
+        Ok((Self::decode(&bytes)?, len - trailer_len))
     }
 
-    fn decode(bytes: &[u8], bitmap_len: u64) -> Result<Self> {
+    fn decode(bytes: &[u8]) -> Result<Self> {
         let u32_at = |at| u32::from_le_bytes(field(bytes, at));
         let u64_at = |at| u64::from_le_bytes(field(bytes, at));
         let check_at = bytes.len() - UNCHECKED_LEN;
@@ -106,14 +118,16 @@ impl Trailer {
             Shape { rounds: rounds.into(), shards: u32_at(4), blocks: u64_at(8), seed: u64_at(16) };
         let params = Params::from_parts(shape, u64_at(24), f64::from_bits(u64_at(32)))
             .map_err(|_| Damage::TrailerValues)?;
-        if bitmap_len != params.bitmap_len() {
-            return Err(Damage::Length { found: bitmap_len, expected: params.bitmap_len() }.into());
-        }
         Ok(Self { params, seal: (flags == SEALED).then(|| u64_at(40)) })
     }
 }
 
-fn field<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
+pub(crate) fn write_check(bytes: &mut [u8; TRAILER_LEN]) {
+    let check = xxh3(&bytes[..TRAILER_LEN - UNCHECKED_LEN], 0);
+    bytes[80..88].copy_from_slice(&check.to_le_bytes());
+}
+
+pub(crate) fn field<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
     core::array::from_fn(|index| bytes[at + index])
 }
 

@@ -14,14 +14,16 @@
 //
 // Ownership
 //   A call with a `bloomwire_filter **out` gives the caller a filter, which it must pass to
-//   bloomwire_filter_free() exactly once. Nothing else needs freeing.
+//   bloomwire_filter_free() exactly once. So it is with a bloomwire_redis_filter and a
+//   bloomwire_operation, which may be freed in any order. Nothing else needs freeing.
 //
 // Threads
 //   Any number of threads may use one filter at once, through every call but
 //   bloomwire_filter_free(). That is why even those that change it take a const pointer.
 //   Lookups never lock. No bit is lost, and of several threads that add one new key exactly one
 //   is told that it is new, barring a false positive. A filter keeps working in the child of a
-//   fork. No call is safe in a signal handler.
+//   fork. No call is safe in a signal handler. A bloomwire_redis_filter may be shared too, but
+//   a bloomwire_operation is for one thread at a time.
 //
 // Keys
 //   A key is bytes, and the empty key is one. To agree with other languages, pass text as UTF-8
@@ -34,6 +36,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// How many keys to take from a source at a time. The lease is renewed between steps.
+#define BLOOMWIRE_SOURCE_CHUNK 8192
+
 // The error rate that other languages use when none is given.
 #define BLOOMWIRE_DEFAULT_ERROR_RATE 0.001
 
@@ -42,6 +47,12 @@
 
 // A filter. It is opaque, and any number of threads may use it at once.
 typedef struct bloomwire_filter bloomwire_filter;
+
+// A call on a filter in Redis, which does no I/O itself. Freeing it half way is safe.
+typedef struct bloomwire_operation bloomwire_operation;
+
+// A filter in Redis. It has no connection: its calls give operations, whose requests you send.
+typedef struct bloomwire_redis_filter bloomwire_redis_filter;
 
 // `BLOOMWIRE_OK`, or one of the negative `BLOOMWIRE_ERROR_` numbers.
 typedef int32_t bloomwire_status;
@@ -98,6 +109,36 @@ typedef struct bloomwire_stats {
   bool over_capacity;
 } bloomwire_stats;
 
+// One of the `BLOOMWIRE_STEP_` numbers.
+typedef uint32_t bloomwire_step_kind;
+
+// A whole command, as hiredis's `redisCommandArgv` takes it: EVALSHA or EVAL, the script's hash
+// or source, the number of keys, the keys, and the arguments. The words are binary.
+typedef struct bloomwire_request {
+  // Whether the command is EVALSHA.
+  bool by_hash;
+  // How many keys follow the first three words. They are all in one cluster slot.
+  size_t key_count;
+  // How many words there are.
+  size_t word_count;
+  // The words, which do not end in NUL.
+  const char *const *words;
+  // Their sizes.
+  const size_t *sizes;
+} bloomwire_request;
+
+// What an operation needs next. Its pointers are valid until the next step.
+typedef struct bloomwire_step {
+  // What to do.
+  bloomwire_step_kind kind;
+  // How many requests to send.
+  size_t request_count;
+  // The requests.
+  const struct bloomwire_request *requests;
+  // How long to sleep, in milliseconds.
+  uint64_t wait_ms;
+} bloomwire_step;
+
 // The lengths of a filter in bytes.
 typedef struct bloomwire_sizes {
   // Of the raw bitmap.
@@ -105,6 +146,14 @@ typedef struct bloomwire_sizes {
   // Of the stored form: the bitmap and its trailer.
   uint64_t stored;
 } bloomwire_sizes;
+
+// The settings of a create, a publish or a rebuild. A null pointer stands for all zeros.
+typedef struct bloomwire_redis_options {
+  // Seconds until the filter expires. With 0 a new one never does, and an old one keeps its TTL.
+  double ttl;
+  // Seconds that the caller may go without progress, or 0 for the default.
+  double lease;
+} bloomwire_redis_options;
 
 // `data` is `size` bytes of keys end to end, and key `i` ends at byte `ends[i]`.
 #define BLOOMWIRE_KEYS_PACKED 1
@@ -121,6 +170,19 @@ typedef struct bloomwire_sizes {
 
 // `data` is an array of `uint64_t`.
 #define BLOOMWIRE_KEYS_UINT64 5
+
+// The operation has succeeded. Take its result, if it has one, and free it.
+#define BLOOMWIRE_STEP_DONE 0
+
+// Send the requests, in any order or all at once, and pass on the reply or the error of each.
+#define BLOOMWIRE_STEP_SEND 1
+
+// Pass on the source's next keys, or how it ended. The first such step is the moment to start
+// the source.
+#define BLOOMWIRE_STEP_KEYS 2
+
+// Sleep for `wait_ms`.
+#define BLOOMWIRE_STEP_WAIT 3
 
 // The call succeeded.
 #define BLOOMWIRE_OK 0
@@ -157,6 +219,30 @@ typedef struct bloomwire_sizes {
 
 // The library hit a bug of its own. Its filters are still usable.
 #define BLOOMWIRE_ERROR_PANIC -9
+
+// The filter, or a shard of it, is not in Redis: never created, expired, deleted or evicted.
+#define BLOOMWIRE_ERROR_MISSING -10
+
+// The name now holds another filter than the one that was opened.
+#define BLOOMWIRE_ERROR_REPLACED -11
+
+// The Redis key holds something that is not this filter.
+#define BLOOMWIRE_ERROR_FOREIGN -12
+
+// A rebuild or publish is in the way, or was cut short. Trying again later may work.
+#define BLOOMWIRE_ERROR_BUSY -13
+
+// Redis is out of memory.
+#define BLOOMWIRE_ERROR_FULL -14
+
+// Redis is a read-only replica.
+#define BLOOMWIRE_ERROR_REPLICA -15
+
+// Redis's ACL denies the request.
+#define BLOOMWIRE_ERROR_DENIED -16
+
+// The client, the connection, Redis or the source of keys failed in another way.
+#define BLOOMWIRE_ERROR_REDIS -17
 
 #ifdef __cplusplus
 extern "C" {
@@ -251,6 +337,49 @@ bloomwire_status bloomwire_filter_params(const struct bloomwire_filter *filter,
 bloomwire_status bloomwire_filter_stats(const struct bloomwire_filter *filter,
                                         struct bloomwire_stats *out);
 
+// Runs the operation until it needs something or is done. A failure here is the operation's own.
+bloomwire_status bloomwire_operation_step(struct bloomwire_operation *operation,
+                                          struct bloomwire_step *out);
+
+// Passes on the bulk string that request `index` gave or, with `is_error`, the text of whatever
+// error the server or the client gave. NOSCRIPT is such an error, and the operation deals with it.
+bloomwire_status bloomwire_operation_reply(struct bloomwire_operation *operation,
+                                           size_t index,
+                                           bool is_error,
+                                           const void *data,
+                                           size_t size);
+
+// Passes on some more of the source's keys. It may be called several times in one step.
+bloomwire_status bloomwire_operation_keys(struct bloomwire_operation *operation,
+                                          const struct bloomwire_keys *keys);
+
+// Says that the source has given all its keys, in a step that passes on none, or that it
+// `failed`, after which the operation cleans up and fails too.
+bloomwire_status bloomwire_operation_end_keys(struct bloomwire_operation *operation, bool failed);
+
+// Takes the result of an open, a create or a publish.
+bloomwire_status bloomwire_operation_take_redis_filter(struct bloomwire_operation *operation,
+                                                       struct bloomwire_redis_filter **out);
+
+// Takes the result of a snapshot.
+bloomwire_status bloomwire_operation_take_filter(struct bloomwire_operation *operation,
+                                                 struct bloomwire_filter **out);
+
+// Takes the result of an add_many or a contains_many. `count` must be that of its keys.
+bloomwire_status bloomwire_operation_take_answers(struct bloomwire_operation *operation,
+                                                  bool *answers,
+                                                  size_t count);
+
+// Takes the result of a stats.
+bloomwire_status bloomwire_operation_take_stats(struct bloomwire_operation *operation,
+                                                struct bloomwire_stats *out);
+
+// Takes the result of a ttl: milliseconds, or -1 if the filter does not expire.
+bloomwire_status bloomwire_operation_take_ttl(struct bloomwire_operation *operation, int64_t *out);
+
+// Frees an operation, finished or not. Null is ignored.
+void bloomwire_operation_free(struct bloomwire_operation *operation);
+
 // Sizes a filter for `capacity` distinct keys at `error_rate`, without allocating it. The usual
 // `seed` is 0, and 0 `shards` takes the fewest that each fit in a Redis value.
 bloomwire_status bloomwire_params_plan(uint64_t capacity,
@@ -269,6 +398,83 @@ bloomwire_status bloomwire_params_positions(const struct bloomwire_params *param
                                             size_t key_size,
                                             uint64_t *out,
                                             size_t out_count);
+
+// Opens the filter called `name`.
+bloomwire_status bloomwire_redis_open(const void *name,
+                                      size_t name_size,
+                                      struct bloomwire_operation **out);
+
+// Makes the filter, or opens it if `name` has one, whatever its parameters. With `from_source` a
+// new one is filled from `BLOOMWIRE_STEP_KEYS` before anyone can see it.
+bloomwire_status bloomwire_redis_create(const void *name,
+                                        size_t name_size,
+                                        const struct bloomwire_params *params,
+                                        const struct bloomwire_redis_options *options,
+                                        bool from_source,
+                                        struct bloomwire_operation **out);
+
+// Makes `local` the contents of `name`, which may be new. The operation keeps `local` alive.
+bloomwire_status bloomwire_redis_publish(const void *name,
+                                         size_t name_size,
+                                         const struct bloomwire_filter *local,
+                                         const struct bloomwire_redis_options *options,
+                                         struct bloomwire_operation **out);
+
+// Replaces the contents by the keys from `BLOOMWIRE_STEP_KEYS` and those that anyone adds
+// meanwhile. A `capacity` or `error_rate` of 0 keeps the present one.
+bloomwire_status bloomwire_redis_filter_rebuild(const struct bloomwire_redis_filter *filter,
+                                                uint64_t capacity,
+                                                double error_rate,
+                                                const struct bloomwire_redis_options *options,
+                                                struct bloomwire_operation **out);
+
+// Adds each key in order, and answers which were new.
+bloomwire_status bloomwire_redis_filter_add_many(const struct bloomwire_redis_filter *filter,
+                                                 const struct bloomwire_keys *keys,
+                                                 struct bloomwire_operation **out);
+
+// Adds all the keys, in the fastest way.
+bloomwire_status bloomwire_redis_filter_update(const struct bloomwire_redis_filter *filter,
+                                               const struct bloomwire_keys *keys,
+                                               struct bloomwire_operation **out);
+
+// Answers which keys may be present.
+bloomwire_status bloomwire_redis_filter_contains_many(const struct bloomwire_redis_filter *filter,
+                                                      const struct bloomwire_keys *keys,
+                                                      struct bloomwire_operation **out);
+
+// Adds all the keys of `local`, which must have the same shape. The operation keeps it alive.
+bloomwire_status bloomwire_redis_filter_merge(const struct bloomwire_redis_filter *filter,
+                                              const struct bloomwire_filter *local,
+                                              struct bloomwire_operation **out);
+
+// Copies the filter into memory.
+bloomwire_status bloomwire_redis_filter_snapshot(const struct bloomwire_redis_filter *filter,
+                                                 struct bloomwire_operation **out);
+
+// Finds how full the filter is.
+bloomwire_status bloomwire_redis_filter_stats(const struct bloomwire_redis_filter *filter,
+                                              struct bloomwire_operation **out);
+
+// Finds the time until the filter expires.
+bloomwire_status bloomwire_redis_filter_ttl(const struct bloomwire_redis_filter *filter,
+                                            struct bloomwire_operation **out);
+
+// Deletes the filter from Redis.
+bloomwire_status bloomwire_redis_filter_delete(const struct bloomwire_redis_filter *filter,
+                                               struct bloomwire_operation **out);
+
+// Makes the filter expire after `seconds`, or with 0 never.
+bloomwire_status bloomwire_redis_filter_expire(const struct bloomwire_redis_filter *filter,
+                                               double seconds,
+                                               struct bloomwire_operation **out);
+
+// The parameters as last seen, which a rebuild or a publish can change.
+bloomwire_status bloomwire_redis_filter_params(const struct bloomwire_redis_filter *filter,
+                                               struct bloomwire_params *out);
+
+// Frees the handle, and leaves Redis as it is. Null is ignored.
+void bloomwire_redis_filter_free(struct bloomwire_redis_filter *filter);
 
 // What went wrong in this thread's last failed call, as UTF-8, or "" if none has failed.
 // The string stays valid until the thread's next failure.

@@ -2,6 +2,8 @@
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
+use std::ops::Deref;
+use std::sync::Arc;
 
 use bloomwire::{BloomFilter, SharedFilter};
 
@@ -24,12 +26,35 @@ pub(crate) fn open(filter: Option<&bloomwire_filter>) -> Outcome<&SharedFilter> 
     required(filter, "filter").map(bloomwire_filter::inner)
 }
 
+/// Keeps a filter alive for an operation, even if the caller frees it first.
+pub(crate) struct Retained(Arc<bloomwire_filter>);
+
+impl Retained {
+    /// `filter` must be null, or a filter that has not been freed.
+    pub unsafe fn new(filter: *const bloomwire_filter) -> Outcome<Self> {
+        required((!filter.is_null()).then_some(()), "filter")?;
+        // SAFETY: `create` made it from an `Arc`, of which the caller still has a share.
+        unsafe {
+            Arc::increment_strong_count(filter);
+            Ok(Self(Arc::from_raw(filter)))
+        }
+    }
+}
+
+impl Deref for Retained {
+    type Target = SharedFilter;
+
+    fn deref(&self) -> &SharedFilter {
+        self.0.inner()
+    }
+}
+
 /// Hands the filter that `make` gives to the caller.
 pub(crate) fn create(
     out: Option<&mut MaybeUninit<*mut bloomwire_filter>>,
     make: impl FnOnce() -> Outcome<SharedFilter>,
 ) -> bloomwire_status {
-    status(|| put(out, || Ok(Box::into_raw(Box::new(bloomwire_filter(make()?))))))
+    status(|| put(out, || Ok(Arc::into_raw(Arc::new(bloomwire_filter(make()?))).cast_mut())))
 }
 
 /// Makes an empty filter for `capacity` distinct keys at a false-positive rate of `error_rate`.
@@ -64,8 +89,8 @@ pub extern "C" fn bloomwire_filter_copy(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_filter_free(filter: *mut bloomwire_filter) {
     if !filter.is_null() {
-        // SAFETY: `create` made it from a box, and the caller gives it up.
-        drop(unsafe { Box::from_raw(filter) });
+        // SAFETY: `create` made it from an `Arc`, and the caller gives up its share.
+        drop(unsafe { Arc::from_raw(filter) });
     }
 }
 

@@ -73,6 +73,24 @@ pub(crate) unsafe fn visit<V: Visit>(
     }
 }
 
+/// The hashes of a batch, whose pointers must follow the header's rules.
+pub(crate) unsafe fn hashes(keys: Option<&bloomwire_keys>, seed: u64) -> Outcome<Vec<u64>> {
+    struct Hash(u64);
+
+    impl Visit for Hash {
+        type Output = Vec<u64>;
+
+        fn visit(self, keys: impl Iterator<Item: Key> + Send) -> Outcome<Vec<u64>> {
+            let mut hashes = Vec::with_capacity(keys.size_hint().0);
+            bloomwire::hash_keys(keys, self.0, &mut hashes);
+            Ok(hashes)
+        }
+    }
+
+    // SAFETY: the caller's promise.
+    unsafe { visit(keys, Hash(seed)) }
+}
+
 fn packed<'a>(data: &'a [u8], ends: &'a [usize]) -> Outcome<impl Iterator<Item = &'a [u8]>> {
     // Folded without an early exit, so that it is vectorised.
     let pairs = ends.iter().zip(ends.iter().skip(1));

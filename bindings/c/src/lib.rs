@@ -9,14 +9,16 @@
 mod batch;
 mod filter;
 mod keys;
+mod operation;
 mod params;
 mod pointers;
+mod redis;
 mod status;
 mod storage;
 
 use std::ffi::c_char;
 
-pub use {batch::*, filter::*, keys::*, params::*, status::*, storage::*};
+pub use {batch::*, filter::*, keys::*, operation::*, params::*, redis::*, status::*, storage::*};
 
 /// The library's version, such as "0.1.0". The string is static.
 #[unsafe(no_mangle)]

@@ -5,6 +5,7 @@ use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bloomwire::ErrorKind;
+use bloomwire::remote::{RedisError, RedisErrorKind};
 
 /// `BLOOMWIRE_OK`, or one of the negative `BLOOMWIRE_ERROR_` numbers.
 pub type bloomwire_status = i32;
@@ -37,6 +38,22 @@ pub const BLOOMWIRE_ERROR_IO: bloomwire_status = -7;
 pub const BLOOMWIRE_ERROR_NULL_POINTER: bloomwire_status = -8;
 /// The library hit a bug of its own. Its filters are still usable.
 pub const BLOOMWIRE_ERROR_PANIC: bloomwire_status = -9;
+/// The filter, or a shard of it, is not in Redis: never created, expired, deleted or evicted.
+pub const BLOOMWIRE_ERROR_MISSING: bloomwire_status = -10;
+/// The name now holds another filter than the one that was opened.
+pub const BLOOMWIRE_ERROR_REPLACED: bloomwire_status = -11;
+/// The Redis key holds something that is not this filter.
+pub const BLOOMWIRE_ERROR_FOREIGN: bloomwire_status = -12;
+/// A rebuild or publish is in the way, or was cut short. Trying again later may work.
+pub const BLOOMWIRE_ERROR_BUSY: bloomwire_status = -13;
+/// Redis is out of memory.
+pub const BLOOMWIRE_ERROR_FULL: bloomwire_status = -14;
+/// Redis is a read-only replica.
+pub const BLOOMWIRE_ERROR_REPLICA: bloomwire_status = -15;
+/// Redis's ACL denies the request.
+pub const BLOOMWIRE_ERROR_DENIED: bloomwire_status = -16;
+/// The client, the connection, Redis or the source of keys failed in another way.
+pub const BLOOMWIRE_ERROR_REDIS: bloomwire_status = -17;
 
 thread_local! {
     static MESSAGE: RefCell<CString> = RefCell::default();
@@ -71,14 +88,29 @@ impl Failure {
 impl From<bloomwire::Error> for Failure {
     #[cold]
     fn from(error: bloomwire::Error) -> Self {
+        RedisError::from(error).into()
+    }
+}
+
+impl From<RedisError> for Failure {
+    #[cold]
+    fn from(error: RedisError) -> Self {
         let status = match error.kind() {
-            ErrorKind::InvalidArgument => BLOOMWIRE_ERROR_INVALID_ARGUMENT,
-            ErrorKind::OutOfMemory => BLOOMWIRE_ERROR_OUT_OF_MEMORY,
-            ErrorKind::Incompatible => BLOOMWIRE_ERROR_INCOMPATIBLE,
-            ErrorKind::Format => BLOOMWIRE_ERROR_FORMAT,
-            ErrorKind::Unsupported => BLOOMWIRE_ERROR_UNSUPPORTED,
-            ErrorKind::ReadOnly => BLOOMWIRE_ERROR_READ_ONLY,
-            ErrorKind::Io => BLOOMWIRE_ERROR_IO,
+            RedisErrorKind::Filter(ErrorKind::InvalidArgument) => BLOOMWIRE_ERROR_INVALID_ARGUMENT,
+            RedisErrorKind::Filter(ErrorKind::OutOfMemory) => BLOOMWIRE_ERROR_OUT_OF_MEMORY,
+            RedisErrorKind::Filter(ErrorKind::Incompatible) => BLOOMWIRE_ERROR_INCOMPATIBLE,
+            RedisErrorKind::Filter(ErrorKind::Format) => BLOOMWIRE_ERROR_FORMAT,
+            RedisErrorKind::Filter(ErrorKind::Unsupported) => BLOOMWIRE_ERROR_UNSUPPORTED,
+            RedisErrorKind::Filter(ErrorKind::ReadOnly) => BLOOMWIRE_ERROR_READ_ONLY,
+            RedisErrorKind::Filter(ErrorKind::Io) => BLOOMWIRE_ERROR_IO,
+            RedisErrorKind::Missing => BLOOMWIRE_ERROR_MISSING,
+            RedisErrorKind::Replaced => BLOOMWIRE_ERROR_REPLACED,
+            RedisErrorKind::Foreign => BLOOMWIRE_ERROR_FOREIGN,
+            RedisErrorKind::Busy => BLOOMWIRE_ERROR_BUSY,
+            RedisErrorKind::Full => BLOOMWIRE_ERROR_FULL,
+            RedisErrorKind::Replica => BLOOMWIRE_ERROR_REPLICA,
+            RedisErrorKind::Denied => BLOOMWIRE_ERROR_DENIED,
+            RedisErrorKind::Failed => BLOOMWIRE_ERROR_REDIS,
         };
         Self::new(status, format_args!("{error}"))
     }

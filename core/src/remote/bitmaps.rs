@@ -1,0 +1,102 @@
+//! Whole shards, in chunks that each check the trailer and hold the server only briefly.
+
+use alloc::{vec, vec::Vec};
+use core::{iter::once, ops::Range};
+
+use spin::Mutex;
+
+use super::RedisError;
+use super::error::Fault;
+use super::header::Header;
+use super::join::{PARTS_AT_ONCE, join};
+use super::operation::Io;
+use super::scripts::{READ, command, decimal, ranges};
+use super::shard::Place;
+use crate::scheme::BLOCK_BYTES;
+use crate::table::Table;
+
+/// Small enough for the server to OR in Lua, when it must, in about 10 ms.
+const CHUNK: u64 = 256 << 10;
+const COUNTING_CHUNK: u64 = 8 << 20;
+
+/// A shard's part of a filter in memory.
+#[derive(Clone, Copy)]
+pub(super) struct Bits<'a> {
+    pub table: &'a Table,
+    pub first_block: u64,
+}
+
+impl<'a> Bits<'a> {
+    pub fn of_shard(table: &'a Table, index: usize) -> Self {
+        Self { table, first_block: index as u64 * table.params().shape().blocks }
+    }
+}
+
+async fn in_chunks<T, F>(
+    header: &Header,
+    size: u64,
+    each: impl Fn(Range<u64>) -> F,
+) -> Result<Vec<T>, Fault>
+where
+    F: Future<Output = Result<T, Fault>>,
+{
+    let len = header.bitmap_len();
+    let chunk = |index: usize| each(index as u64 * size..len.min((index as u64 + 1) * size));
+    join(len.div_ceil(size) as usize, PARTS_AT_ONCE, chunk).await
+}
+
+pub(super) async fn download(
+    io: &Io,
+    place: &Place,
+    header: &Header,
+    out: &mut [u8],
+) -> Result<(), Fault> {
+    let out = &Mutex::new(out);
+    let each = |Range { start, end }| async move {
+        let bytes =
+            READ.run(io, &place.key, &[&header.bytes, &ranges(once(start), end - start)]).await?;
+        if bytes.len() as u64 != end - start {
+            return Err(RedisError::BadReply.into());
+        }
+        out.lock()[start as usize..end as usize].copy_from_slice(&bytes);
+        Ok(())
+    };
+    in_chunks(header, CHUNK, each).await.map(drop)
+}
+
+/// ORs `bits` into `target`, and into its staging key if it has one, which must be of its shape.
+pub(super) async fn upload(
+    io: &Io,
+    place: &Place,
+    target: (&[u8], &Header),
+    bits: Bits<'_>,
+) -> Result<(), Fault> {
+    let each = |Range { start, end }| async move {
+        let mut bytes = vec![0; (end - start) as usize];
+        bits.table.read((bits.first_block + start / BLOCK_BYTES) as usize, &mut bytes);
+        // The first always goes, so that even an empty filter finds out about a lost key.
+        if start > 0 && bytes.iter().all(|&byte| byte == 0) {
+            return Ok(());
+        }
+        let range = ranges(once(start), end - start);
+        let pieces: [&[u8]; 5] = [&range, &bytes, &place.suffixes.staging, &range, &bytes];
+        let pieces = if target.1.next.is_some() { &pieces[..] } else { &pieces[..2] };
+        place.write(io, target, false, pieces).await.map(drop)
+    };
+    in_chunks(target.1, CHUNK, each).await.map(drop)
+}
+
+pub(super) async fn count_ones(io: &Io, place: &Place, header: &Header) -> Result<u64, Fault> {
+    let each = |Range { start, end }: Range<u64>| async move {
+        let ones = command(
+            io,
+            &place.key,
+            &header.bytes,
+            &[b"BITCOUNT", &decimal(start), &decimal(end - 1)],
+        )
+        .await?;
+        let ones = u64::try_from(ones).ok().filter(|&ones| ones <= 8 * (end - start));
+        Ok(ones.ok_or(RedisError::BadReply)?)
+    };
+    Ok(in_chunks(header, COUNTING_CHUNK, each).await?.into_iter().sum())
+}

@@ -1,0 +1,232 @@
+//! Adding and checking keys.
+//!
+//! Redis only reads blocks and ORs bits into them. Which bits, and what the blocks mean for each
+//! key, is worked out here. On its own, a shard is a filter of one shard whose hashes are what
+//! is left after the shard is chosen, and those are the hashes that this file passes around.
+
+use alloc::{vec, vec::Vec};
+
+use super::bitmaps::{self, Bits};
+use super::error::Fault;
+use super::header::Header;
+use super::join::{PARTS_AT_ONCE, join};
+use super::operation::Io;
+use super::scripts::{READ, ranges};
+use super::shard::Shard;
+use super::{RedisError, RedisResult};
+use crate::scheme::{BLOCK_BYTES, LANES, wide_multiply};
+use crate::{BloomFilter, KeyRef, Params, Shape};
+
+/// Blocks in one request: about 2 ms of the server's time, and 10 if it cannot use `BITOP`.
+const BLOCKS_A_REQUEST: usize = 2048;
+
+/// Moving this many blocks in bulk costs about as much as naming one.
+const BULK_ADVANTAGE: u64 = 4;
+
+/// Below this many keys, naming the blocks is as quick even in the smallest filter.
+const MIN_KEYS_IN_BULK: usize = 256;
+
+type Block = [u8; BLOCK_BYTES as usize];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Call {
+    Contains,
+    /// Says which keys were new.
+    Add,
+    Update,
+}
+
+/// The keys of a batch that one shard holds, and where each stood in the batch.
+#[derive(Default, Clone)]
+pub(super) struct Share {
+    pub hashes: Vec<u64>,
+    pub places: Vec<usize>,
+}
+
+pub(super) fn divide(hashes: &[u64], shards: usize) -> Vec<(usize, Share)> {
+    let mut shares = Vec::new();
+    // Indexed rather than preallocated, so that one key costs little however many shards there are.
+    let mut share_of = vec![u16::MAX; shards];
+    for (place, &hash) in hashes.iter().enumerate() {
+        let (shard, rest) = wide_multiply(hash, shards as u64);
+        let share = &mut share_of[shard as usize];
+        if *share == u16::MAX {
+            *share = shares.len() as u16;
+            shares.push((shard as usize, Share::default()));
+        }
+        let (_, share) = &mut shares[usize::from(*share)];
+        share.hashes.push(rest);
+        share.places.push(place);
+    }
+    shares
+}
+
+/// Gives an answer for each of `hashes`, or none for [`Call::Update`].
+pub(super) async fn run(
+    io: &Io,
+    shard: &Shard,
+    call: Call,
+    hashes: &[u64],
+) -> RedisResult<Vec<bool>> {
+    let shape = shard.header().shape();
+    let in_bulk = hashes.len() >= MIN_KEYS_IN_BULK
+        && hashes.len() as u64 * u64::from(shape.rounds) * BULK_ADVANTAGE >= shape.blocks;
+    match call {
+        Call::Contains if in_bulk => {
+            shard.attempt(io, |header| contains_in_bulk(io, shard, header, hashes)).await
+        }
+        Call::Update if in_bulk => {
+            shard.attempt(io, |header| update_in_bulk(io, shard, header, hashes)).await
+        }
+        _ => by_block(io, shard, call, hashes).await,
+    }
+}
+
+async fn by_block(io: &Io, shard: &Shard, call: Call, hashes: &[u64]) -> RedisResult<Vec<bool>> {
+    // Sorted, repeats of a key fall in one request, in their order, so only the first is new
+    // however the requests overtake each other.
+    let mut sorted: Vec<(u64, usize)> = hashes.iter().copied().zip(0..).collect();
+    sorted.sort_unstable();
+    let keys_a_request = BLOCKS_A_REQUEST / shard.header().shape().rounds as usize;
+    let (mut parts, mut rest) = (Vec::new(), &sorted[..]);
+    while let Some(&(last, _)) = rest[..rest.len().min(keys_a_request)].last() {
+        let part;
+        (part, rest) = rest.split_at(rest.partition_point(|&(hash, _)| hash <= last));
+        parts.push(part);
+    }
+    let parts = &parts;
+    let replies = join(parts.len(), PARTS_AT_ONCE, |index| {
+        shard.attempt(io, move |header| request(io, shard, header, call, parts[index]))
+    });
+    let mut answers = vec![false; if call == Call::Update { 0 } else { hashes.len() }];
+    for (&(_, place), answer) in sorted.iter().zip(replies.await?.into_iter().flatten()) {
+        answers[place] = answer;
+    }
+    Ok(answers)
+}
+
+async fn request(
+    io: &Io,
+    shard: &Shard,
+    header: Header,
+    call: Call,
+    keys: &[(u64, usize)],
+) -> Result<Vec<bool>, Fault> {
+    let (place, touched) = (&shard.place, Touched::by(keys, header.shape()));
+    let mut blocks = if call == Call::Contains {
+        READ.run(io, &place.key, &[&header.bytes, &touched.ranges()]).await?
+    } else {
+        let mut pieces = vec![touched.ranges(), touched.bits()];
+        if let Some(next) = header.next {
+            let staged = Touched::by(keys, next);
+            pieces.extend([place.suffixes.staging.clone(), staged.ranges(), staged.bits()]);
+        }
+        let pieces: Vec<&[u8]> = pieces.iter().map(Vec::as_slice).collect();
+        place.write(io, (&place.key, &header), call == Call::Add, &pieces).await?
+    };
+    if call == Call::Update {
+        return Ok(Vec::new());
+    }
+    if blocks.len() != touched.blocks.len() * size_of::<Block>() {
+        return Err(RedisError::BadReply.into());
+    }
+    let blocks = blocks.as_chunks_mut().0;
+    let answer = |probes: &[(usize, u64)]| {
+        let absent = probes.iter().any(|&(slot, bits)| !covers(&blocks[slot], bits));
+        if call == Call::Add {
+            probes.iter().for_each(|&(slot, bits)| set(&mut blocks[slot], bits));
+        }
+        absent == (call == Call::Add)
+    };
+    Ok(touched.probes.chunks(header.shape().rounds as usize).map(answer).collect())
+}
+
+/// The blocks that some keys touch.
+struct Touched {
+    /// Distinct, in ascending order.
+    blocks: Vec<u64>,
+    /// For each round of each key, where its block is in `blocks`, and its bits.
+    probes: Vec<(usize, u64)>,
+}
+
+impl Touched {
+    fn by(keys: &[(u64, usize)], shape: Shape) -> Self {
+        let shape = Shape { shards: 1, ..shape };
+        let probes: Vec<_> = keys.iter().flat_map(|&(hash, _)| shape.probes(hash)).collect();
+        let mut blocks: Vec<u64> = probes.iter().map(|probe| probe.block).collect();
+        blocks.sort_unstable();
+        blocks.dedup();
+        let slot = |block| blocks.partition_point(|&other| other < block);
+        Self {
+            probes: probes.iter().map(|probe| (slot(probe.block), probe.bits)).collect(),
+            blocks,
+        }
+    }
+
+    fn ranges(&self) -> Vec<u8> {
+        ranges(self.blocks.iter().map(|block| block * BLOCK_BYTES), BLOCK_BYTES)
+    }
+
+    fn bits(&self) -> Vec<u8> {
+        let mut blocks = vec![[0; size_of::<Block>()]; self.blocks.len()];
+        self.probes.iter().for_each(|&(slot, bits)| set(&mut blocks[slot], bits));
+        blocks.into_flattened()
+    }
+}
+
+/// The byte and the mask of a probe's bit in each lane.
+fn bytes_of(bits: u64) -> impl Iterator<Item = (usize, u8)> {
+    (0..LANES)
+        .zip(bits.to_le_bytes())
+        .map(|(lane, offset)| (8 * lane + usize::from(offset >> 3 & 7), 0x80 >> (offset & 7)))
+}
+
+fn covers(block: &Block, bits: u64) -> bool {
+    bytes_of(bits).fold(true, |all, (byte, mask)| all & (block[byte] & mask != 0))
+}
+
+fn set(block: &mut Block, bits: u64) {
+    bytes_of(bits).for_each(|(byte, mask)| block[byte] |= mask);
+}
+
+/// An empty filter that is one shard of `shape`.
+fn shard_alone(header: &Header, shape: Shape) -> crate::Result<BloomFilter> {
+    let (capacity, error_rate) = (header.params.capacity(), header.params.error_rate());
+    BloomFilter::with_params(Params::from_parts(
+        Shape { shards: 1, ..shape },
+        capacity,
+        error_rate,
+    )?)
+}
+
+fn as_keys(hashes: &[u64]) -> impl Iterator<Item = KeyRef<'static>> + Send {
+    hashes.iter().map(|&hash| KeyRef::Hashed(hash))
+}
+
+async fn contains_in_bulk(
+    io: &Io,
+    shard: &Shard,
+    header: Header,
+    hashes: &[u64],
+) -> Result<Vec<bool>, Fault> {
+    let mut filter = shard_alone(&header, header.shape())?;
+    bitmaps::download(io, &shard.place, &header, filter.table.bytes_mut()).await?;
+    Ok(filter.contains_many(as_keys(hashes)))
+}
+
+async fn update_in_bulk(
+    io: &Io,
+    shard: &Shard,
+    header: Header,
+    hashes: &[u64],
+) -> Result<Vec<bool>, Fault> {
+    // A staging key may have another shape, which rules out sending both in one piece.
+    if header.next.is_some_and(|next| next != header.shape()) {
+        return Ok(by_block(io, shard, Call::Update, hashes).await?);
+    }
+    let mut filter = shard_alone(&header, header.shape())?;
+    filter.update(as_keys(hashes));
+    let bits = Bits { table: &filter.table, first_block: 0 };
+    bitmaps::upload(io, &shard.place, (&shard.place.key, &header), bits).await?;
+    Ok(Vec::new())
+}

@@ -1,0 +1,15 @@
+-- Starts every script but `inspect`. ARGV[1] is the trailer that the caller believes KEYS[1] to
+-- end in, or empty if it believes that there is no such key. A reply's first byte is its status:
+-- "+" done, "!" not that trailer, "~" the staging key is gone, "=" it is another's, "?" not ours.
+local key, call = KEYS[1], redis.call
+
+local function trailer_of(name)
+  return call("GETRANGE", name, "-96", "-1")
+end
+
+local function is_as_believed()
+  if ARGV[1] == "" then
+    return call("EXISTS", key) == 0
+  end
+  return trailer_of(key) == ARGV[1]
+end

@@ -1,0 +1,24 @@
+-- Puts the staging key in the live key's place.
+-- ARGV[2], [3]: its suffix and trailer. [4]: the TTL in ms, "-1" for none, or "keep".
+if trailer_of(key) == ARGV[3] then
+  return "+" -- The client sent this twice.
+elseif not is_as_believed() then
+  return "!"
+end
+local staging = key .. ARGV[2]
+if trailer_of(staging) ~= ARGV[3] then
+  return "~"
+end
+-- A script that fails keeps its writes, so RENAME is tried before the live key is given up. Onto
+-- itself it changes nothing.
+call("RENAME", staging, staging)
+local ttl = ARGV[4] == "keep" and call("PTTL", key) or tonumber(ARGV[4])
+if ttl < 0 then
+  call("PERSIST", staging)
+else
+  call("PEXPIRE", staging, string.format("%.0f", math.max(ttl, 1)))
+end
+-- RENAME would free the old value while the server waits. UNLINK does it in the background.
+call("UNLINK", key)
+call("RENAME", staging, key)
+return "+"

@@ -1,0 +1,24 @@
+//! Filters that live in Redis, with no I/O of their own.
+//!
+//! Each call gives an [`Operation`], which yields requests and takes their replies until it has
+//! a result. The host sends them through the user's own client, so TLS, pools and clusters are
+//! that client's. `docs/redis.md` describes what is stored and what can go wrong.
+
+mod bitmaps;
+mod error;
+mod filter;
+mod header;
+mod join;
+mod keys;
+mod names;
+mod operation;
+mod options;
+mod replace;
+mod scripts;
+mod shard;
+mod staging;
+
+pub use error::{RedisError, RedisErrorKind, RedisResult, SourceError};
+pub use filter::RemoteFilter;
+pub use operation::{Input, Operation, Reply, Request, SOURCE_CHUNK, Step};
+pub use options::{Environment, Options, Outcome};

@@ -1,0 +1,91 @@
+//! What a host passes to operations, and takes from them.
+
+use alloc::vec::Vec;
+use core::time::Duration;
+
+use super::{RedisError, RedisResult, RemoteFilter};
+use crate::{BloomFilter, Stats};
+
+/// The clock and the randomness, which the crate does not have without `std`.
+#[derive(Debug, Clone, Copy)]
+pub struct Environment {
+    /// The time since any fixed moment. It only paces the renewal of leases.
+    pub now: fn() -> Duration,
+    /// Bits that differ between calls, processes and machines, after a fork too.
+    pub random: fn() -> u64,
+}
+
+impl Environment {
+    /// The operating system's.
+    #[cfg(feature = "std")]
+    pub const SYSTEM: Self = Self {
+        now: || std::time::UNIX_EPOCH.elapsed().unwrap_or_default(),
+        random: || getrandom::u64().expect("the system gives random numbers"),
+    };
+
+    /// Never 0, which marks a value that has no lineage yet.
+    pub(super) fn token(self) -> u64 {
+        (self.random)().max(1)
+    }
+}
+
+/// The settings of `create`, `publish` and `rebuild`.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Options {
+    /// When the filter expires. With `None` a new one never does, and an old one keeps its TTL.
+    pub ttl: Option<Duration>,
+    /// How long the caller may go without progress, and so how long a dead one blocks the next.
+    pub lease: Option<Duration>,
+}
+
+impl Options {
+    /// The lease of a call that has a bitmap to fill.
+    pub const DEFAULT_LEASE: Duration = Duration::from_secs(300);
+    /// The lease of a `create` with no source.
+    pub const EMPTY_LEASE: Duration = Duration::from_secs(20);
+
+    /// A TTL or a lease from seconds, as other languages give them. The operation that is given
+    /// the result refuses what is out of range.
+    pub fn seconds(seconds: f64) -> Duration {
+        Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)
+    }
+
+    pub(super) fn validate(self) -> RedisResult<()> {
+        let allowed = Duration::from_millis(1)..=Duration::from_secs(100 * 366 * 86_400);
+        if [self.ttl, self.lease].iter().flatten().all(|time| allowed.contains(time)) {
+            return Ok(());
+        }
+        Err(RedisError::InvalidArgument("a TTL or a lease must be from 1 millisecond to 100 years"))
+    }
+}
+
+/// The result of any operation, for a binding that drives them all in one loop.
+#[derive(Debug)]
+#[allow(missing_docs, reason = "each is the result of the operations with that type")]
+pub enum Outcome {
+    Nothing,
+    Filter(RemoteFilter),
+    Answers(Vec<bool>),
+    Snapshot(BloomFilter),
+    Stats(Stats),
+    Ttl(Option<Duration>),
+}
+
+macro_rules! outcomes {
+    ($($type:ty => $make:expr),+) => {$(
+        impl From<$type> for Outcome {
+            fn from(value: $type) -> Self {
+                $make(value)
+            }
+        }
+    )+};
+}
+
+outcomes!(
+    () => |()| Self::Nothing,
+    RemoteFilter => Self::Filter,
+    Vec<bool> => Self::Answers,
+    BloomFilter => Self::Snapshot,
+    Stats => Self::Stats,
+    Option<Duration> => Self::Ttl
+);

@@ -1,0 +1,154 @@
+//! One key of a filter, and following it as it is rebuilt.
+
+use alloc::vec::Vec;
+
+use spin::Mutex;
+
+use super::error::{Fault, text};
+use super::header::Header;
+use super::names::{Suffixes, shard_key};
+use super::operation::Io;
+use super::scripts::{INSPECT, WRITE, command};
+use super::{Environment, RedisError, RedisResult};
+
+/// A rebuild changes the trailer twice, so this many changes under one call is a storm.
+pub(super) const MAX_ATTEMPTS: usize = 12;
+
+/// A shard's key, whether or not it exists.
+pub(super) struct Place {
+    pub key: Vec<u8>,
+    pub suffixes: Suffixes,
+}
+
+impl Place {
+    /// Finds shard `index` of `name`, and what it holds now.
+    pub async fn inspect(
+        io: &Io,
+        name: &[u8],
+        index: usize,
+    ) -> RedisResult<(Self, Option<Header>)> {
+        let key = shard_key(name, index);
+        let (real_key, header) = inspect(io, &key, index).await?;
+        Ok((Self { key, suffixes: Suffixes::of(&real_key) }, header))
+    }
+
+    pub fn staging_key(&self) -> Vec<u8> {
+        [&self.key[..], &self.suffixes.staging].concat()
+    }
+
+    pub fn missing(&self) -> RedisError {
+        RedisError::Missing { key: text(&self.key) }
+    }
+
+    /// ORs bits into `key`, which is this or its staging key, and if asked gives what was there.
+    pub async fn write(
+        &self,
+        io: &Io,
+        (key, header): (&[u8], &Header),
+        wants_old: bool,
+        pieces: &[&[u8]],
+    ) -> Result<Vec<u8>, Fault> {
+        let [left, right] = &self.suffixes.scratch;
+        let start: [&[u8]; 4] = [&header.bytes, left, right, if wants_old { b"1" } else { b"0" }];
+        WRITE.run(io, key, &[&start, pieces].concat()).await
+    }
+}
+
+async fn inspect(io: &Io, key: &[u8], index: usize) -> RedisResult<(Vec<u8>, Option<Header>)> {
+    let reply = match INSPECT.run(io, key, &[]).await {
+        Ok(reply) => reply,
+        Err(Fault::Error(error)) => return Err(error),
+        Err(_) => return Err(RedisError::BadReply),
+    };
+    let parse = || {
+        let (len, rest) = reply.split_first_chunk()?;
+        let (key_len, rest) = rest.split_first_chunk()?;
+        Some((
+            i64::from_le_bytes(*len),
+            rest.split_at_checked(u32::from_le_bytes(*key_len) as usize)?,
+        ))
+    };
+    let (len, (real_key, tail)) = parse().ok_or(RedisError::BadReply)?;
+    let header = u64::try_from(len).ok().map(|len| Header::decode(key, index, len, tail));
+    Ok((real_key.to_vec(), header.transpose()?))
+}
+
+pub(super) struct Shard {
+    pub place: Place,
+    /// The last trailer seen. An old one costs a retry and is never acted on.
+    header: Mutex<Header>,
+}
+
+impl Shard {
+    pub fn new(place: Place, header: Header) -> Self {
+        Self { place, header: Mutex::new(header) }
+    }
+
+    pub fn header(&self) -> Header {
+        *self.header.lock()
+    }
+
+    /// Reads the trailer again, and fails unless it is still this filter's.
+    pub async fn refresh(&self, io: &Io) -> RedisResult<Header> {
+        let known = self.header();
+        let (_, found) = inspect(io, &self.place.key, known.index).await?;
+        self.follow(found.ok_or_else(|| self.place.missing())?)
+    }
+
+    pub fn follow(&self, found: Header) -> RedisResult<Header> {
+        let mut known = self.header.lock();
+        if !known.goes_on_as(&found) {
+            return Err(RedisError::Replaced { key: text(&self.place.key) });
+        }
+        *known = found;
+        Ok(found)
+    }
+
+    /// Runs `call` with the trailer that we believe, and again whenever Redis has another.
+    pub async fn attempt<T, F>(&self, io: &Io, call: impl Fn(Header) -> F) -> RedisResult<T>
+    where
+        F: Future<Output = Result<T, Fault>>,
+    {
+        for _ in 0..MAX_ATTEMPTS {
+            let header = self.header();
+            let mut outcome = call(header).await;
+            if matches!(outcome, Err(Fault::Lapsed)) {
+                // The rebuild was abandoned. Without its mark it can never be swapped in.
+                let unmarked = self.rewrite(io, &header, Header { next: None, ..header }).await;
+                outcome = unmarked.and(Err(Fault::Stale));
+            }
+            match outcome {
+                Ok(value) => return Ok(value),
+                Err(Fault::Error(error)) => return Err(error),
+                Err(_) => self.refresh(io).await?,
+            };
+        }
+        Err(RedisError::Unsettled { key: text(&self.place.key) })
+    }
+
+    /// Unseals a file that a user has SET, and gives it a lineage. Every write starts with this.
+    pub async fn adopt(&self, io: &Io, environment: Environment) -> RedisResult<()> {
+        self.attempt(io, |header| async move {
+            if header.lineage != 0 {
+                return Ok(());
+            }
+            self.rewrite(io, &header, Header { lineage: environment.token(), ..header }).await
+        })
+        .await
+    }
+
+    /// Runs one command on the shard's key, and gives the integer reply.
+    pub async fn command(&self, io: &Io, words: &[&[u8]]) -> RedisResult<i64> {
+        self.attempt(io, |header| async move {
+            command(io, &self.place.key, &header.bytes, words).await
+        })
+        .await
+    }
+
+    async fn rewrite(&self, io: &Io, old: &Header, new: Header) -> Result<(), Fault> {
+        let new = new.encoded();
+        command(io, &self.place.key, &old.bytes, &[b"SETRANGE", &old.offset(), &new.bytes]).await?;
+        self.follow(new)?;
+        Ok(())
+    }
+}

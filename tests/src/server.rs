@@ -1,0 +1,100 @@
+//! A Redis of our own.
+
+use std::error::Error;
+use std::ffi::OsStr;
+use std::net::{Ipv4Addr, TcpListener};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use redis::{Client, Connection, InfoDict, RedisResult};
+use tempfile::TempDir;
+
+/// A `redis-server` from `PATH` on a free loopback port, which stores nothing and stops on drop.
+pub struct RedisServer {
+    process: Child,
+    port: u16,
+    _folder: TempDir,
+}
+
+impl RedisServer {
+    /// Starts the server and waits until it answers.
+    pub fn start() -> Result<Self, Box<dyn Error>> {
+        Self::start_with("redis-server", &[])
+    }
+
+    /// As [`start`](Self::start), with another program or more options.
+    pub fn start_with(
+        program: impl AsRef<OsStr>,
+        options: &[&str],
+    ) -> Result<Self, Box<dyn Error>> {
+        let deadline = Instant::now() + Duration::from_secs(30);
+        // Another process can take the port between our choosing it and the server binding it.
+        while Instant::now() < deadline {
+            let mut server = Self::spawn(program.as_ref(), options)?;
+            while server.process.try_wait()?.is_none() && Instant::now() < deadline {
+                if server.info("process_id").is_some_and(|id| id == server.process.id().to_string())
+                {
+                    return Ok(server);
+                }
+                std::thread::sleep(Duration::from_millis(10));
+            }
+        }
+        Err("redis-server did not start within 30 seconds".into())
+    }
+
+    /// The server's `redis://` URL.
+    pub fn url(&self) -> String {
+        format!("redis://127.0.0.1:{}", self.port)
+    }
+
+    /// The server's port on 127.0.0.1.
+    pub fn port(&self) -> u16 {
+        self.port
+    }
+
+    /// A new connection.
+    pub fn connect(&self) -> RedisResult<Connection> {
+        Client::open(self.url())?.get_connection_with_timeout(Duration::from_secs(5))
+    }
+
+    /// A field of `INFO server`, such as `redis_version`.
+    pub fn info(&self, field: &str) -> Option<String> {
+        let info: InfoDict =
+            redis::cmd("INFO").arg("server").query(&mut self.connect().ok()?).ok()?;
+        info.get(field)
+    }
+
+    fn spawn(program: &OsStr, options: &[&str]) -> Result<Self, Box<dyn Error>> {
+        let port = free_port()?;
+        let folder = TempDir::new()?;
+        let process = Command::new(program)
+            .args(["--bind", "127.0.0.1", "--port", &port.to_string(), "--save", ""])
+            .args(options)
+            .current_dir(folder.path())
+            .stdout(Stdio::null())
+            .spawn()
+            .map_err(|cause| format!("cannot start redis-server: {cause}"))?;
+        Ok(Self { process, port, _folder: folder })
+    }
+}
+
+impl Drop for RedisServer {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+/// One that leaves room for a cluster's bus, which listens 10,000 higher.
+fn free_port() -> std::io::Result<u16> {
+    let mut too_high = Vec::new();
+    loop {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+        match listener.local_addr()?.port() {
+            port @ ..55_000 => return Ok(port),
+            // Where all ephemeral ports are high, as on macOS, one below them will do.
+            port if too_high.len() > 20 => return Ok(port - 30_000),
+            _ => too_high.push(listener),
+        }
+    }
+}
