@@ -3,7 +3,8 @@
 source "$(dirname "$0")/../../scripts/tools.sh"
 
 task_test() {
-  need rust
+  need rust redis_versions
+  program openssl openssl
   cargo test --locked
 }
 

@@ -9,7 +9,11 @@ mod keys;
 mod merge;
 mod numbers;
 mod plan;
+mod pull;
+mod push;
 mod report;
+mod secrets;
+mod server;
 mod spool;
 
 use std::io::{self, Write};
@@ -32,6 +36,10 @@ enum Command {
     Info(info::Info),
     /// Combine filters into one that has the keys of all
     Merge(merge::Merge),
+    /// Put a filter in Redis, in place of any that has the name
+    Push(push::Push),
+    /// Copy a filter from Redis to a file
+    Pull(pull::Pull),
     /// Print the completion script for a shell
     Completions(completions::Completions),
 }
@@ -42,7 +50,9 @@ impl Command {
             Self::Plan(plan) => plan.run()?,
             Self::Build(build) => build.run()?,
             Self::Check(check) => return check.run(),
-            Self::Info(info) => info.run()?,
+            Self::Info(info) => return info.run(),
+            Self::Push(push) => push.run()?,
+            Self::Pull(pull) => pull.run()?,
             Self::Merge(merge) => merge.run()?,
             Self::Completions(completions) => completions.run()?,
         }
@@ -51,12 +61,20 @@ impl Command {
 }
 
 fn main() -> ExitCode {
-    Command::parse().run().unwrap_or_else(|error| {
+    let command = Command::try_parse().unwrap_or_else(|error| {
+        let redacted = secrets::redact(error.to_string());
+        if redacted == error.to_string() {
+            error.exit();
+        }
+        let _ = write!(io::stderr(), "{redacted}");
+        std::process::exit(error.exit_code())
+    });
+    command.run().unwrap_or_else(|error| {
         // A reader such as `head` has all that it wants.
         if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        let _ = writeln!(io::stderr(), "bloomwire: {error:#}");
+        let _ = writeln!(io::stderr(), "bloomwire: {}", secrets::redact(format!("{error:#}")));
         // As in grep, where 1 means that nothing was found.
         ExitCode::from(2)
     })

@@ -5,6 +5,7 @@ mod check;
 mod lists;
 mod merge;
 mod options;
+mod redis;
 #[cfg(unix)]
 mod terminal;
 

@@ -1,0 +1,30 @@
+//! `bloomwire pull`.
+
+use anyhow::Result;
+use bloomwire::RedisFilter;
+use clap::Args;
+
+use crate::files::Output;
+use crate::server::{Server, Tls, URL_HELP, on_server};
+
+#[derive(Args)]
+pub struct Pull {
+    #[arg(help = URL_HELP)]
+    url: String,
+    /// The filter's name in Redis
+    name: String,
+    #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
+    tls: Tls,
+}
+
+impl Pull {
+    pub fn run(self) -> Result<()> {
+        self.output.validate()?;
+        let mut server = Server::connect(&self.url, &self.tls)?;
+        let filter =
+            on_server!(server, |redis| RedisFilter::open(redis, &self.name)?.snapshot(redis)?);
+        self.output.write(&filter)
+    }
+}
