@@ -15,6 +15,7 @@ need_cbindgen() {
 }
 
 need_compilers() { { have cc && have c++ && have pkg-config; } || debian gcc g++ pkgconf; }
+need_hiredis() { pkg-config --exists hiredis || debian libhiredis-dev; }
 need_valgrind() { have valgrind || debian valgrind; }
 
 generate_header() {
@@ -45,7 +46,7 @@ task_build() {
   fi
   sed "s/@VERSION@/$VERSION/" bloomwire.pc.in >"$lib/pkgconfig/bloomwire.pc"
   cp include/bloomwire.h "$prefix/include"
-  cp "$example" "$ROOT"/LICENSE-* "$prefix"
+  cp "$example" "$ROOT"/{examples/c/over_hiredis.h,LICENSE-*} "$prefix"
   echo "$prefix"
 }
 
@@ -56,10 +57,14 @@ task_dist() {
 
 # compile SOURCE: prints the path of the program.
 compile() {
-  local program
+  local program libraries=(-lbloomwire)
+  if grep -q hiredis "$1"; then
+    need hiredis
+    libraries+=(-lhiredis)
+  fi
   program=$TARGET/c/$(basename "$1" .c)
   cc "${c_flags[@]}" -D_POSIX_C_SOURCE=200809L -pthread "$1" -I"$prefix/include" -L"$prefix/lib" \
-    -Wl,-rpath,"$prefix/lib" -lbloomwire -o "$program" || return
+    -Wl,-rpath,"$prefix/lib" "${libraries[@]}" -o "$program" || return
   echo "$program"
 }
 
@@ -75,9 +80,10 @@ wrapper=(env)
 
 task_lint() {
   generate_header | diff include/bloomwire.h - || fail "the header is stale: run bindings/c/tasks.sh header"
+  need compilers hiredis
   python_env clang clang-format==21.1.2 clang-tidy==21.1.1
   local sources=(tests/*.c "$ROOT"/examples/c/*.c "$ROOT"/tests/languages/*.c)
-  clang-format --dry-run --Werror "${sources[@]}" tests/*.h
+  clang-format --dry-run --Werror "${sources[@]}" tests/*.h "$ROOT"/examples/c/*.h
   clang-tidy --quiet "${sources[@]}" -- -std=c99 -D_POSIX_C_SOURCE=200809L -Iinclude
 }
 
@@ -106,6 +112,8 @@ task_test() {
   task_run tests/test.c "$ROOT/tests/vectors/golden.bloom"
   wrapper=(valgrind --quiet --fair-sched=yes --error-exitcode=1 --leak-check=full --{show,errors-for}-leak-kinds=definite)
   task_run tests/test.c "$ROOT/tests/vectors/golden.bloom"
+  wrapper=(with_redis "${wrapper[@]}")
+  task_run tests/redis.c
 }
 
 task_bench() {

@@ -1,5 +1,7 @@
 // Runs a job of ../tests/languages.rs through the C library.
 
+#include "../../examples/c/over_hiredis.h"
+
 #include <assert.h>
 #include <bloomwire.h>
 #include <inttypes.h>
@@ -77,17 +79,51 @@ static void build(void) {
   bloomwire_filter_free(filter);
 }
 
-static void check(void) {
-  static bool found[MAX_KEYS];
-  bloomwire_filter *filter;
-  const bloomwire_keys all = first_keys(count);
-  assert(!bloomwire_filter_load(word(), &filter));
-  assert(!bloomwire_filter_contains_many(filter, &all, found));
+static bool found[MAX_KEYS];
+
+static void print_found(void) {
   for (size_t i = 0; i < count; i++) {
     putchar('0' + found[i]);
   }
   putchar('\n');
+}
+
+static void check(void) {
+  bloomwire_filter *filter;
+  const bloomwire_keys all = first_keys(count);
+  assert(!bloomwire_filter_load(word(), &filter));
+  assert(!bloomwire_filter_contains_many(filter, &all, found));
+  print_found();
   bloomwire_filter_free(filter);
+}
+
+static void on_redis(const char *call) {
+  redisContext *redis = redisConnect("127.0.0.1", (int)number());
+  const char *name = word();
+  const bloomwire_keys all = first_keys(count);
+  bloomwire_operation *operation;
+  bloomwire_redis_filter *filter;
+  assert(!bloomwire_redis_open(name, strlen(name), &operation) && !run(redis, operation, NULL));
+  assert(!bloomwire_operation_take_redis_filter(operation, &filter));
+  bloomwire_operation_free(operation);
+  if (!strcmp(call, "add")) {
+    assert(!bloomwire_redis_filter_add_many(filter, &all, &operation) &&
+           !run(redis, operation, NULL));
+  } else if (!strcmp(call, "check")) {
+    assert(!bloomwire_redis_filter_contains_many(filter, &all, &operation) &&
+           !run(redis, operation, NULL));
+    assert(!bloomwire_operation_take_answers(operation, found, count));
+    print_found();
+  } else {
+    bloomwire_filter *snapshot;
+    assert(!bloomwire_redis_filter_snapshot(filter, &operation) && !run(redis, operation, NULL));
+    assert(!bloomwire_operation_take_filter(operation, &snapshot));
+    assert(!bloomwire_filter_save(snapshot, word()));
+    bloomwire_filter_free(snapshot);
+  }
+  bloomwire_operation_free(operation);
+  bloomwire_redis_filter_free(filter);
+  redisFree(redis);
 }
 
 int main(void) {
@@ -101,6 +137,7 @@ int main(void) {
     if (!strcmp(command, "positions")) positions();
     if (!strcmp(command, "build")) build();
     if (!strcmp(command, "check")) check();
+    if (!strncmp(command, "redis-", 6)) on_redis(command + 6);
   }
   return 0;
 }

@@ -8,6 +8,9 @@
 //! positions BLOCKS ROUNDS SHARDS SEED                  prints a line of offsets for each key
 //! build CAPACITY RATE SHARDS SEED FILE                 adds half singly, half as a batch; saves
 //! check FILE                                           loads; prints a 1 or 0 for each key
+//! redis-add PORT NAME                                  adds singly and in batches
+//! redis-check PORT NAME                                prints a 1 or 0 for each key
+//! redis-snapshot PORT NAME FILE                        saves a snapshot
 //! ```
 
 use std::fmt::Write as _;
@@ -17,7 +20,8 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
 
-use bloomwire::{BloomFilter, Params};
+use bloomwire::{BloomFilter, Params, RedisFilter, remote::Options};
+use bloomwire_tests::RedisServer;
 use serde_json::Value;
 
 /// Each binding's folder, with the program that its `run` task is given.
@@ -83,6 +87,12 @@ impl Keys {
     fn push(&mut self, line: &str, hashed: Vec<u8>) {
         writeln!(self.lines, "{line}").unwrap();
         self.hashed.push(hashed);
+    }
+
+    /// The line that a check of `filter` must print.
+    fn answers(&self, filter: &BloomFilter) -> String {
+        let found = filter.contains_many(&self.hashed).into_iter();
+        found.map(|found| if found { '1' } else { '0' }).chain(['\n']).collect()
     }
 
     fn push_made_up(&mut self, serials: std::ops::Range<i64>) {
@@ -157,9 +167,7 @@ fn every_language_agrees_with_the_vectors_and_with_every_other() {
     for writer in LANGUAGES.map(|(binding, _)| binding).into_iter().chain(["rust"]) {
         for (request, filter) in filters.iter().enumerate() {
             writeln!(job, "check\t{}", file(writer, request).display()).unwrap();
-            let found = filter.contains_many(&keys.hashed);
-            answers.extend(found.into_iter().map(|found| if found { '1' } else { '0' }));
-            answers.push('\n');
+            answers += &keys.answers(filter);
         }
     }
     for (binding, program) in LANGUAGES {
@@ -195,5 +203,52 @@ fn the_command_writes_and_reads_the_same_bytes() {
         assert!(fs::read(&theirs).unwrap() == fs::read(&ours).unwrap(), "{program} differs");
         assert!(command("check", &[&theirs, &list]) == text);
         fs::remove_file(&theirs).unwrap();
+    }
+}
+
+#[test]
+fn each_language_adds_to_redis_and_all_the_others_find_the_keys() {
+    let (server, folder) = (RedisServer::start().unwrap(), tempfile::tempdir().unwrap());
+    let (redis, port) = (&mut server.connect().unwrap(), server.port());
+    let mut filters = REQUESTS.map(|(rate, shards, seed)| {
+        let params = Params::plan(CAPACITY, rate, Some(shards)).unwrap().with_seed(seed);
+        let name = format!("共享:{shards}");
+        let remote = RedisFilter::create_with(redis, &name, params, Options::default()).unwrap();
+        (name, remote, BloomFilter::with_params(params).unwrap())
+    });
+    let mut all = Keys::of_vectors();
+    for (_, remote, local) in &mut filters {
+        remote.update(redis, &all.hashed).unwrap();
+        local.update(&all.hashed);
+    }
+    for (start, (binding, program)) in (0..).step_by(1600).zip(LANGUAGES) {
+        let mut keys = Keys::default();
+        keys.push_made_up(start..start + 1600);
+        let mut job = keys.lines.clone();
+        for (name, _, local) in &mut filters {
+            writeln!(job, "redis-add\t{port}\t{name}").unwrap();
+            local.update(&keys.hashed);
+        }
+        assert_eq!(run(binding, program, &job), "");
+    }
+
+    // The keys that were added, and as many strangers.
+    all.push_made_up(0..2 * 1600 * LANGUAGES.len() as i64);
+    for (binding, program) in LANGUAGES {
+        let file = |name: &str| folder.path().join(format!("{binding}-{}", hex::encode(name)));
+        let (mut job, mut answers) = (all.lines.clone(), String::new());
+        for (name, _, local) in &filters {
+            writeln!(job, "redis-check\t{port}\t{name}").unwrap();
+            writeln!(job, "redis-snapshot\t{port}\t{name}\t{}", file(name).display()).unwrap();
+            answers += &all.answers(local);
+        }
+        assert!(run(binding, program, &job) == answers, "{program} answers differently");
+        for (name, _, local) in &filters {
+            let snapshot = fs::read(file(name)).unwrap();
+            assert!(snapshot == local.to_bytes().unwrap(), "{program} takes another snapshot");
+        }
+    }
+    for (_, remote, local) in &filters {
+        assert_eq!(&remote.snapshot(redis).unwrap(), local);
     }
 }

@@ -1,0 +1,138 @@
+// The calls on filters in Redis, over hiredis, against the server on REDIS_PORT.
+
+#include "../../../examples/c/over_hiredis.h"
+#include "check.h"
+
+static redisContext *redis;
+static bloomwire_operation *operation;
+static bloomwire_params params;
+
+static const char *words[] = {"a", "b", "a"};
+static const bloomwire_keys keys = {BLOOMWIRE_KEYS_STRINGS, 3, words, 0, NULL, 0};
+
+// Runs the operation that a call has just made, and frees the one before it.
+static bloomwire_status finish(bloomwire_status started, key_source source) {
+  static bloomwire_operation *previous;
+  OK(started);
+  bloomwire_operation_free(previous);
+  previous = operation;
+  return run(redis, operation, source);
+}
+
+static bloomwire_redis_filter *taken(void) {
+  bloomwire_redis_filter *filter = NULL;
+  OK(bloomwire_operation_take_redis_filter(operation, &filter));
+  return filter;
+}
+
+static void check_answers(bloomwire_status started, const char *expected) {
+  bool answers[3];
+  OK(finish(started, NULL));
+  OK(bloomwire_operation_take_answers(operation, answers, 3));
+  for (int i = 0; i < 3; i++) {
+    CHECK(answers[i] == (expected[i] == '1'));
+  }
+}
+
+static void only_b(bloomwire_operation *asking) {
+  static bool given;
+  const bloomwire_keys b = {BLOOMWIRE_KEYS_STRINGS, 1, words + 1, 0, NULL, 0};
+  OK(given ? bloomwire_operation_end_keys(asking, false) : bloomwire_operation_keys(asking, &b));
+  given = !given;
+}
+
+static void failing(bloomwire_operation *asking) { OK(bloomwire_operation_end_keys(asking, true)); }
+
+static void a_filter_lives_and_is_lost(void) {
+  const bloomwire_redis_options options = {.ttl = 3600};
+  FAILS(finish(bloomwire_redis_open("c", 1, &operation), NULL), MISSING, "no key");
+  OK(finish(bloomwire_redis_create("c", 1, &params, &options, true, &operation), only_b));
+  bloomwire_redis_filter *filter = taken();
+  check_answers(bloomwire_redis_filter_add_many(filter, &keys, &operation), "100");
+
+  FAILS(finish(bloomwire_redis_filter_rebuild(filter, 0, 0, NULL, &operation), failing), REDIS,
+        "source");
+  check_answers(bloomwire_redis_filter_contains_many(filter, &keys, &operation), "111");
+  OK(finish(bloomwire_redis_filter_rebuild(filter, 5000, 0, NULL, &operation), only_b));
+  check_answers(bloomwire_redis_filter_contains_many(filter, &keys, &operation), "010");
+  bloomwire_params now;
+  OK(bloomwire_redis_filter_params(filter, &now));
+  CHECK(now.capacity == 5000);
+
+  bloomwire_stats stats;
+  OK(finish(bloomwire_redis_filter_stats(filter, &operation), NULL));
+  OK(bloomwire_operation_take_stats(operation, &stats));
+  CHECK(stats.estimated_count == 1);
+  for (int persisted = 0; persisted < 2; persisted++) {
+    int64_t ttl = 0;
+    OK(finish(bloomwire_redis_filter_ttl(filter, &operation), NULL));
+    OK(bloomwire_operation_take_ttl(operation, &ttl));
+    CHECK(persisted ? ttl == -1 : ttl > 3000000);
+    OK(finish(bloomwire_redis_filter_expire(filter, 0, &operation), NULL));
+  }
+
+  OK(finish(bloomwire_redis_filter_delete(filter, &operation), NULL));
+  FAILS(finish(bloomwire_redis_filter_update(filter, &keys, &operation), NULL), MISSING, "no key");
+  OK(finish(bloomwire_redis_create("c", 1, &params, NULL, false, &operation), NULL));
+  FAILS(finish(bloomwire_redis_filter_update(filter, &keys, &operation), NULL), REPLACED,
+        "another");
+  bloomwire_redis_filter_free(filter);
+}
+
+static void bitmaps_move_both_ways(void) {
+  bloomwire_filter *local = NULL, *copy = NULL;
+  OK(bloomwire_filter_with_params(&params, &local));
+  YES(bloomwire_filter_add(local, "a", 1));
+  OK(bloomwire_filter_copy(local, &copy));
+  const bloomwire_status started = bloomwire_redis_publish("d", 1, copy, NULL, &operation);
+  // The operation keeps what it needs alive.
+  bloomwire_filter_free(copy);
+  OK(finish(started, NULL));
+  bloomwire_redis_filter *filter = taken();
+  check_answers(bloomwire_redis_filter_contains_many(filter, &keys, &operation), "101");
+
+  YES(bloomwire_filter_add(local, "b", 1));
+  OK(finish(bloomwire_redis_filter_merge(filter, local, &operation), NULL));
+  OK(finish(bloomwire_redis_filter_snapshot(filter, &operation), NULL));
+  OK(bloomwire_operation_take_filter(operation, &copy));
+  YES(bloomwire_filter_equals(copy, local));
+  bloomwire_filter_free(copy);
+  bloomwire_filter_free(local);
+  bloomwire_redis_filter_free(filter);
+}
+
+static void misuse_is_an_error(void) {
+  bloomwire_operation *fresh = NULL;
+  bloomwire_step step;
+  bool answer;
+  FAILS(bloomwire_redis_filter_stats(NULL, &fresh), NULL_POINTER, "`filter`");
+  FAILS(bloomwire_redis_publish("e", 1, NULL, NULL, &fresh), NULL_POINTER, "`filter`");
+  FAILS(bloomwire_operation_step(NULL, &step), NULL_POINTER, "`operation`");
+  OK(bloomwire_redis_open("e", 1, &fresh));
+  OK(bloomwire_operation_step(fresh, &step));
+  FAILS(bloomwire_operation_reply(fresh, 1, false, "+", 1), INVALID_ARGUMENT, "no such");
+  FAILS(bloomwire_operation_keys(fresh, &keys), INVALID_ARGUMENT, "no such");
+  FAILS(bloomwire_operation_take_answers(fresh, &answer, 1), INVALID_ARGUMENT, "no such");
+  FAILS(bloomwire_operation_step(fresh, &step), REDIS, "no reply");
+  FAILS(bloomwire_operation_step(fresh, &step), INVALID_ARGUMENT, "is over");
+  bloomwire_operation_free(fresh);
+
+  freeReplyObject(redisCommand(redis, "SET e text"));
+  FAILS(finish(bloomwire_redis_create("e", 1, &params, NULL, false, &operation), NULL), FOREIGN,
+        "left alone");
+}
+
+int main(void) {
+  const char *port = getenv("REDIS_PORT");
+  CHECK(port != NULL);
+  redis = redisConnect("127.0.0.1", (int)strtol(port, NULL, 10));
+  CHECK(redis && !redis->err);
+  OK(bloomwire_params_plan(1000, 1e-6, 7, 2, &params));
+  a_filter_lives_and_is_lost();
+  bitmaps_move_both_ways();
+  misuse_is_an_error();
+  bloomwire_operation_free(operation);
+  redisFree(redis);
+  puts("C: 3 passed, 0 failed");
+  return 0;
+}
