@@ -7,13 +7,14 @@ EXAMPLES=$ROOT/examples/python
 PYTEST=pytest==9.2.0
 NUMPY=numpy==2.4.6
 PANDAS=pandas==3.1.2
+REDIS=redis==8.2.1
 export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=ignore
 
 need_maturin() { python_env maturin maturin==1.17.3; }
 
 need_libraries() {
   python_env python-libraries $PYTEST $NUMPY $PANDAS pyarrow==27.0.0 polars==2.2.0 \
-    mypy==2.5.0 ruff==0.17.8 abloom==1.1.0 rbloom==1.5.4 fastbloom-rs==0.5.10
+    $REDIS hiredis==3.5.0 mypy==2.5.0 ruff==0.17.8 abloom==1.1.0 rbloom==1.5.4 fastbloom-rs==0.5.10
 }
 
 # install_wheel NAME PYTHON: unless it is fresh, builds a wheel for PYTHON and installs it alone
@@ -86,7 +87,7 @@ task_test() {
 task_test_default() {
   need everything
   elsewhere "$BUILDS/default/env/bin/python" "$PWD/tests/run_readme.py"
-  run_tests python "$PWD/tests"
+  elsewhere with_redis python -m pytest "$PWD/tests"
 }
 
 # Installed from a git URL, with no optional library.
@@ -121,15 +122,22 @@ task_bench() {
   inputs=$("$ROOT/benches/tasks.sh" inputs)
   cargo build --quiet --locked --release --features bench --example rust-batch --target-dir "$BUILDS/bench"
   python bench/bench.py "$inputs" "$BUILDS/bench/release/examples/rust-batch" "$@"
+  with_redis python bench/on_redis.py "$inputs" "$@"
 }
 
-# run ARGS...: Python with the wheel installed. Paths must be absolute.
-task_run() {
+run_installed() {
   need wheel
   cd "$BUILDS/default"
   env/bin/python "$@"
 }
 
-task_demo() { task_run "$EXAMPLES/demo.py" "$@"; }
+# run ARGS...: Python with the wheel and redis-py. Paths must be absolute.
+task_run() {
+  local packages
+  packages=$(python_env python-redis $REDIS && python -c 'import site; print(site.getsitepackages()[0])')
+  PYTHONPATH=$packages run_installed "$@"
+}
+
+task_demo() { run_installed "$EXAMPLES/demo.py" "$@"; }
 
 run_task "$@"

@@ -2,7 +2,17 @@
 
 import sys
 
-from bloomwire import BloomFilter, Params
+from bloomwire import BloomFilter, Params, RedisFilter
+from redis import Redis
+
+
+def open_shared(port, name):
+    return RedisFilter.open(Redis("127.0.0.1", int(port)), name)
+
+
+def print_answers(filter):
+    print("".join(str(int(found)) for found in filter.contains_many(keys)))
+
 
 keys = []
 for line in sys.stdin:
@@ -24,6 +34,16 @@ for line in sys.stdin:
             built.update(keys[len(keys) // 2 :])
             built.save(path)
         case ["check", path]:
-            print("".join(str(int(found)) for found in BloomFilter.load(path).contains_many(keys)))
+            print_answers(BloomFilter.load(path))
+        case ["redis-add", port, name]:
+            shared = open_shared(port, name)
+            for key in keys[:100]:
+                shared.add(key)
+            shared.add_many(keys[100:1100])
+            shared.update(keys[1100:])
+        case ["redis-check", port, name]:
+            print_answers(open_shared(port, name))
+        case ["redis-snapshot", port, name, path]:
+            open_shared(port, name).snapshot().save(path)
         case _:
             sys.exit(f"unknown line: {line}")

@@ -2,16 +2,26 @@
 
 from bloomwire._native import ArrowAnswers, BloomFilter, Params, max_threads, set_max_threads
 from bloomwire._native import __version__ as __version__
+from bloomwire._redis_filter import RedisFilter
 from bloomwire._stats import Stats
 from bloomwire.errors import (
     BloomwireError,
     FileError,
+    FilterBusyError,
+    FilterMissingError,
+    FilterReplacedError,
+    ForeignValueError,
     FormatError,
     IncompatibleError,
     InvalidArgumentError,
     KeyTypeError,
     OutOfMemoryError,
     ReadOnlyError,
+    RedisDeniedError,
+    RedisFailedError,
+    RedisFilterError,
+    RedisFullError,
+    RedisReplicaError,
     UnsupportedError,
 )
 
@@ -20,6 +30,10 @@ __all__ = [
     "BloomFilter",
     "BloomwireError",
     "FileError",
+    "FilterBusyError",
+    "FilterMissingError",
+    "FilterReplacedError",
+    "ForeignValueError",
     "FormatError",
     "IncompatibleError",
     "InvalidArgumentError",
@@ -27,6 +41,12 @@ __all__ = [
     "OutOfMemoryError",
     "Params",
     "ReadOnlyError",
+    "RedisDeniedError",
+    "RedisFailedError",
+    "RedisFilter",
+    "RedisFilterError",
+    "RedisFullError",
+    "RedisReplicaError",
     "Stats",
     "UnsupportedError",
     "max_threads",

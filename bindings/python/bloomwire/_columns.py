@@ -5,7 +5,7 @@ A library is looked up in `sys.modules`: unless the caller has imported it, the 
 
 import sys
 from array import array
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import Any
 
@@ -16,21 +16,31 @@ from bloomwire.errors import KeyTypeError
 # NumPy's variable-width strings have no public layout, so they become objects, this many at once.
 _OBJECTS_AT_ONCE = 4096
 
+# Gives the answers in kind, once the call has them.
+Answer = Callable[[], Any]
 
-def answer(call: Call, keys: Any) -> Any:
-    if _is(keys, "numpy", "ndarray"):
-        return _numpy(call, keys)
-    if _is(keys, "pandas", "Series", "Index"):
-        return _pandas(call, keys)
-    if _is(keys, "pandas.api.extensions", "ExtensionArray"):
-        answers = _pandas(call, sys.modules["pandas"].Series(keys, copy=False))
-        return answers.array if call.wants_answers else None
-    if _is(keys, "polars", "Series"):
-        return _polars(call, keys)
-    if _is(keys, "pandas", "DataFrame"):
+
+def read(call: Call, keys: Any) -> Answer:
+    if reader := column_reader(keys):
+        return reader(call, keys)
+    call.read_iterable(keys)
+    return call.answer_list
+
+
+def column_reader(keys: Any) -> Callable[[Call, Any], Answer] | None:
+    """What reads this column, or None for any other iterable. What is no batch is refused."""
+    if is_a(keys, "numpy", "ndarray"):
+        return _numpy
+    if is_a(keys, "pandas", "Series", "Index"):
+        return _pandas
+    if is_a(keys, "pandas.api.extensions", "ExtensionArray"):
+        return _pandas_array
+    if is_a(keys, "polars", "Series"):
+        return _polars
+    if is_a(keys, "pandas", "DataFrame"):
         raise KeyTypeError("a table is not a batch of keys: pass one of its columns")
     if hasattr(keys, "__arrow_c_array__") or hasattr(keys, "__arrow_c_stream__"):
-        return _arrow(call, keys)
+        return _arrow
     if isinstance(keys, (str, bytes)) or (is_bytes_like(keys) and not isinstance(keys, array)):
         raise KeyTypeError(
             f"a batch is an iterable of keys, not a single {type(keys).__name__}: "
@@ -38,77 +48,79 @@ def answer(call: Call, keys: Any) -> Any:
         )
     if not isinstance(keys, Iterable) and not hasattr(keys, "__getitem__"):
         raise KeyTypeError(f"a batch is an iterable of keys, not {type(keys).__name__}")
-    return call.on_iterable(keys)
+    return None
 
 
-def _is(value: object, module: str, *classes: str) -> bool:
+def is_a(value: object, module: str, *classes: str) -> bool:
     library = sys.modules.get(module)
     return library is not None and any(
         isinstance(value, getattr(library, name, ())) for name in classes
     )
 
 
-def _arrow(call: Call, keys: Any) -> Any:
-    answers = call.on_arrow(keys)
-    if call.wants_answers and _is(keys, "pyarrow", "Array", "ChunkedArray"):
+def _arrow(call: Call, keys: Any) -> Answer:
+    call.read_arrow(keys)
+    if is_a(keys, "pyarrow", "Array"):
+        return lambda: sys.modules["pyarrow"].array(call.answer_arrow())
+    if is_a(keys, "pyarrow", "ChunkedArray"):
         pa = sys.modules["pyarrow"]
-        whole = pa.array(answers)
-        return whole if isinstance(keys, pa.Array) else pa.chunked_array([whole])
-    return answers
+        return lambda: pa.chunked_array([pa.array(call.answer_arrow())])
+    return call.answer_arrow
 
 
-def _polars(call: Call, keys: Any) -> Any:
+def _polars(call: Call, keys: Any) -> Answer:
     pl = sys.modules["polars"]
     if keys.dtype == pl.Object:
         raise KeyTypeError("a Polars column of objects cannot be read: pass its to_list()")
-    answers = call.on_arrow(keys)
-    return pl.Series(answers).alias(keys.name) if call.wants_answers else None
+    call.read_arrow(keys)
+    return lambda: pl.Series(call.answer_arrow()).alias(keys.name)
 
 
-def _pandas(call: Call, keys: Any) -> Any:
+def _pandas_array(call: Call, keys: Any) -> Answer:
+    series = _pandas(call, sys.modules["pandas"].Series(keys, copy=False))
+    return lambda: series().array
+
+
+def _pandas(call: Call, keys: Any) -> Answer:
     np, pd = sys.modules["numpy"], sys.modules["pandas"]
     if isinstance(keys, pd.MultiIndex):
         raise KeyTypeError("a MultiIndex is not a batch of keys: pass one of its levels")
-    values = keys.array
+    # Taken now, since another task may change the Series while Redis answers.
+    values, name, index = keys.array, keys.name, getattr(keys, "index", None)
+
+    def in_kind(found: Any, null: Any) -> Any:
+        column = pd.arrays.BooleanArray(found, null) if null.any() else found
+        return column if index is None else pd.Series(column, index=index, name=name, copy=False)
+
+    def from_arrow(answers: Any) -> Any:
+        return in_kind(answers.fill_null(False).to_numpy(), answers.is_null().to_numpy())
+
     if isinstance(values, pd.arrays.ArrowExtensionArray):
-        answers = _arrow(call, values.__arrow_array__())
-        if not call.wants_answers:
-            return None
-        null = answers.is_null().to_numpy()
-        found = answers.fill_null(False).to_numpy()
-    else:
-        # A float column is refused even if its NaNs are nulls, since it may have rounded its ids.
-        null = np.asarray(values.isna())
-        present = np.asarray(values[~null] if null.any() else values)
-        found = _numpy_vector(call, present)
-        if not call.wants_answers:
-            return None
-        found = _scatter(found, null)
-    column = pd.arrays.BooleanArray(found, null) if null.any() else found
-    if isinstance(keys, pd.Index):
-        return column
-    return pd.Series(column, index=keys.index, name=keys.name, copy=False)
+        arrow = _arrow(call, values.__arrow_array__())
+        return lambda: from_arrow(arrow())
+    # A float column is refused even if its NaNs are nulls, since it may have rounded its ids.
+    null = np.array(values.isna())
+    vector = _numpy_vector(call, np.asarray(values[~null] if null.any() else values))
+    return lambda: in_kind(_scatter(vector(), null), null)
 
 
-def _numpy(call: Call, keys: Any) -> Any:
+def _numpy(call: Call, keys: Any) -> Answer:
     np = sys.modules["numpy"]
     if keys.ndim == 0:
         raise KeyTypeError("a batch is an iterable of keys, not a 0-dimensional array")
     vector = np.asarray(keys).reshape(-1)
     null = _numpy_nulls(keys, vector)
     found = _numpy_vector(call, vector if null is None else vector[~null])
-    if not call.wants_answers:
-        return None
     if null is None:
-        return found.reshape(keys.shape)
-    return np.ma.MaskedArray(_scatter(found, null), mask=null).reshape(keys.shape)
+        return lambda: found().reshape(keys.shape)
+    return lambda: np.ma.MaskedArray(_scatter(found(), null), mask=null).reshape(keys.shape)
 
 
 def _numpy_nulls(keys: Any, vector: Any) -> Any:
     """Which items of `vector` are null, or None if this kind of array has no nulls."""
     np = sys.modules["numpy"]
     null = None
-    if _is(keys, "numpy.ma", "MaskedArray"):
+    if is_a(keys, "numpy.ma", "MaskedArray"):
         null = np.ma.getmaskarray(keys).flatten()
     if not isinstance(getattr(vector.dtype, "na_object", ""), str):
         missing = np.isnan(vector.astype(np.dtypes.StringDType(na_object=np.nan)))
@@ -116,18 +128,19 @@ def _numpy_nulls(keys: Any, vector: Any) -> Any:
     return null
 
 
-def _numpy_vector(call: Call, keys: Any) -> Any:
+def _numpy_vector(call: Call, keys: Any) -> Answer:
     np = sys.modules["numpy"]
     kind = keys.dtype.kind
     # An empty array is of floats unless its maker says otherwise.
     if kind in "OT" or keys.size == 0:
         starts = range(0, keys.size, _OBJECTS_AT_ONCE)
         pieces = (keys[start : start + _OBJECTS_AT_ONCE].tolist() for start in starts)
-        return np.frombuffer(bytearray(call.on_iterable(chain.from_iterable(pieces))), bool)
-    if kind not in "iuSU":
+        call.read_iterable(chain.from_iterable(pieces))
+    elif kind in "iuSU":
+        call.read_numpy(np.require(keys, keys.dtype.newbyteorder("="), "A"), kind)
+    else:
         raise KeyTypeError(f"a column of keys holds text, bytes or integers, not {keys.dtype}")
-    readable = np.require(keys, keys.dtype.newbyteorder("="), "A")
-    return np.frombuffer(call.on_numpy(readable, kind), bool)
+    return lambda: np.frombuffer(call.answer_bytes(), bool)
 
 
 def _scatter(found: Any, null: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Bloomwire's exceptions. Each is also the built-in exception that a caller would expect."""
+"""Bloomwire's exceptions. Where a caller would expect a built-in one, each is that too."""
 
 import errno
 import os
@@ -38,6 +38,42 @@ class ReadOnlyError(BloomwireError, TypeError):
 
 class FileError(BloomwireError, OSError):
     """A file could not be read or written. It has `errno` and `filename`."""
+
+
+class RedisFilterError(BloomwireError):
+    """A call on a filter in Redis failed. The client's exception, if any, is its `__cause__`."""
+
+
+class FilterMissingError(RedisFilterError):
+    """The filter, or a shard of it, was never created, or expired, or was deleted or evicted."""
+
+
+class FilterReplacedError(RedisFilterError):
+    """The name now holds another filter than the one that was opened."""
+
+
+class ForeignValueError(RedisFilterError):
+    """The key holds something that is not this filter, and was left alone."""
+
+
+class FilterBusyError(RedisFilterError):
+    """A rebuild or publish is in the way, or was cut short. Trying again later may work."""
+
+
+class RedisFullError(RedisFilterError):
+    """The server is out of memory."""
+
+
+class RedisReplicaError(RedisFilterError):
+    """The server is a read-only replica."""
+
+
+class RedisDeniedError(RedisFilterError):
+    """The server denies a script, command or key that the filter needs."""
+
+
+class RedisFailedError(RedisFilterError):
+    """The client, the connection or the server failed in another way."""
 
 
 class _FileNotFoundError(FileError, FileNotFoundError):

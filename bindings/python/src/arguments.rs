@@ -1,9 +1,10 @@
 //! Arguments other than keys.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
+use bloomwire::remote::Options;
 use pyo3::exceptions::{PyOverflowError, PyTypeError};
-use pyo3::types::{PyBool, PyFloat};
+use pyo3::types::{PyBool, PyDelta, PyFloat};
 use pyo3::{buffer::PyUntypedBuffer, prelude::*};
 
 use crate::errors::invalid_argument;
@@ -26,6 +27,20 @@ pub fn whole<T: TryFrom<u64>>(name: &str, value: &Bound<'_, PyAny>) -> PyResult<
 
 pub fn seed(value: &Bound<'_, PyAny>) -> PyResult<u64> {
     whole("seed", value)
+}
+
+/// A number of seconds or a `timedelta`. The core refuses one that is out of range.
+pub fn duration(value: &Bound<'_, PyAny>) -> PyResult<Option<Duration>> {
+    if value.is_none() {
+        return Ok(None);
+    }
+    let seconds = if value.is_instance_of::<PyDelta>() {
+        value.call_method0("total_seconds")?.extract().ok()
+    } else {
+        value.extract().ok().filter(|_| !value.is_instance_of::<PyBool>())
+    };
+    let message = || format!("a TTL or a lease is seconds or a timedelta, not {value:?}");
+    Ok(Some(Options::seconds(seconds.ok_or_else(|| PyTypeError::new_err(message()))?)))
 }
 
 pub fn path(value: &Bound<'_, PyAny>) -> PyResult<PathBuf> {

@@ -1,12 +1,12 @@
 //! One call of `update`, `add_many` or `contains_many`, whatever holds its keys.
 
-use std::mem::MaybeUninit;
+use std::mem::{MaybeUninit, take};
 
 use bloomwire::{Error, Key, KeyRef, SharedFilter, hash_keys};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyByteArray, PyList, PyTuple};
 
-use crate::columns::{self, ArrowAnswers};
+use crate::columns::{self, ArrowAnswers, Nulls};
 use crate::keys::{Hashed, iterable};
 use crate::{errors::exception, filter::BloomFilter};
 
@@ -32,114 +32,156 @@ pub fn run<'py>(
     keys: &Bound<'py, PyAny>,
 ) -> PyResult<Bound<'py, PyAny>> {
     let py = keys.py();
-    let call = Call { filter: filter.clone().unbind(), operation };
+    let mut call = Call::new(Target::Memory(filter.clone().unbind()), operation);
     if keys.is_exact_instance_of::<PyList>() || keys.is_exact_instance_of::<PyTuple>() {
-        Ok(call.on_iterable(keys)?.into_any())
-    } else {
-        py.import("bloomwire._columns")?.call_method1("answer", (call, keys))
+        call.read_iterable(keys)?;
+        return Ok(call.answer_list(py)?.into_any());
     }
+    let answer = py.import("bloomwire._columns")?.call_method1("read", (call, keys))?;
+    if operation == Operation::Update { Ok(py.None().into_bound(py)) } else { answer.call0() }
 }
 
-/// A batch call that waits for `bloomwire._columns` to say how its keys are to be read.
-#[pyclass(frozen, module = "bloomwire._native")]
+pub enum Target {
+    /// Answers the keys as they are read.
+    Memory(Py<BloomFilter>),
+    /// Needs their hashes, and answers later.
+    Redis { seed: u64 },
+}
+
+/// A batch call that waits for `bloomwire._columns` to say how its keys are to be read, and in
+/// what form it is to answer.
+#[pyclass(module = "bloomwire._native")]
 pub struct Call {
-    filter: Py<BloomFilter>,
-    operation: Operation,
+    target: Target,
+    pub operation: Operation,
+    pub hashes: Vec<u64>,
+    pub answers: Vec<bool>,
+    nulls: Nulls,
 }
 
 impl Call {
-    fn answers(
-        &self,
+    pub fn new(target: Target, operation: Operation) -> Self {
+        Self { target, operation, hashes: Vec::new(), answers: Vec::new(), nulls: Nulls::default() }
+    }
+
+    fn read(
+        &mut self,
         py: Python<'_>,
-        feed: impl FnOnce(&mut Batch<'_>) -> PyResult<()>,
-    ) -> PyResult<Vec<bool>> {
-        let filter = &self.filter.get().0;
-        if self.operation != Operation::ContainsMany && filter.is_read_only() {
+        feed: impl FnOnce(&mut Batch<'_>, &mut Nulls) -> PyResult<()>,
+    ) -> PyResult<()> {
+        let Self { target, operation, hashes, answers, nulls } = self;
+        let wants_answers = *operation != Operation::Update;
+        let filter = match target {
+            Target::Memory(filter) => filter.get(),
+            &mut Target::Redis { seed } => {
+                return feed(&mut Batch { sink: Sink::Hashes(hashes), seed, wants_answers }, nulls);
+            }
+        };
+        let (seed, filter) = (filter.seed(), &filter.0);
+        if *operation != Operation::ContainsMany && filter.is_read_only() {
             return Err(exception(Error::ReadOnly));
         }
-        let mut batch =
-            Batch { filter, operation: self.operation, hashes: Vec::new(), answers: Vec::new() };
-        feed(&mut batch)?;
-        let Batch { hashes, answers, .. } = batch;
-        if self.operation != Operation::AddMany {
-            return Ok(answers);
+        let sink = match operation {
+            Operation::Update => Sink::Add(filter),
+            Operation::AddMany => Sink::Hashes(hashes),
+            Operation::ContainsMany => Sink::LookUp(filter, answers),
+        };
+        feed(&mut Batch { sink, seed, wants_answers }, nulls)?;
+        if *operation == Operation::AddMany {
+            // The last chance to stop with nothing added, and so no "new" lost.
+            py.check_signals()?;
+            let hashes = take(hashes);
+            let add = || filter.add_many(hashes.iter().copied().map(Hashed));
+            let added = if hashes.len() < MIN_KEYS_TO_DETACH { add() } else { py.detach(add) };
+            *answers = added.map_err(exception)?;
         }
-        // The last chance to stop with nothing added, and so no "new" lost.
-        py.check_signals()?;
-        let add = || filter.add_many(hashes.iter().copied().map(Hashed));
-        if hashes.len() < MIN_KEYS_TO_DETACH { add() } else { py.detach(add) }.map_err(exception)
+        Ok(())
     }
 }
 
 #[pymethods]
 impl Call {
-    /// False for `update`, whose answers are all empty.
-    #[getter]
-    fn wants_answers(&self) -> bool {
-        self.operation != Operation::Update
+    /// A call that only hashes keys, for a source.
+    #[staticmethod]
+    fn hashing(seed: u64) -> Self {
+        Self::new(Target::Redis { seed }, Operation::Update)
     }
 
-    /// Runs the call on Python objects.
-    fn on_iterable<'py>(&self, keys: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyList>> {
-        let py = keys.py();
-        let answers = self.answers(py, |batch| iterable::feed(batch, keys))?;
+    /// How many hashes wait to be sent.
+    fn __len__(&self) -> usize {
+        self.hashes.len()
+    }
+
+    /// Reads Python objects.
+    fn read_iterable(&mut self, keys: &Bound<'_, PyAny>) -> PyResult<()> {
+        self.read(keys.py(), |batch, _| iterable::feed(batch, keys))
+    }
+
+    /// Reads an aligned, native-endian, one-dimensional NumPy array of this dtype kind.
+    fn read_numpy(&mut self, keys: &Bound<'_, PyAny>, kind: char) -> PyResult<()> {
+        self.read(keys.py(), |batch, _| columns::feed_numpy(batch, keys, kind))
+    }
+
+    /// Reads an object with the Arrow PyCapsule interface.
+    fn read_arrow(&mut self, keys: &Bound<'_, PyAny>) -> PyResult<()> {
+        self.read(keys.py(), |batch, nulls| columns::feed_arrow(batch, keys, nulls))
+    }
+
+    fn answer_list<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         let objects = [false, true].map(|answer| PyBool::new(py, answer));
-        PyList::new(py, answers.into_iter().map(|answer| objects[usize::from(answer)]))
+        PyList::new(py, self.answers.iter().map(|&answer| objects[usize::from(answer)]))
     }
 
-    /// Runs the call on an aligned, native-endian, one-dimensional NumPy array of this dtype
-    /// kind, and gives a byte for each answer.
-    fn on_numpy<'py>(
-        &self,
-        keys: &Bound<'py, PyAny>,
-        kind: char,
-    ) -> PyResult<Bound<'py, PyByteArray>> {
-        let answers = self.answers(keys.py(), |batch| columns::feed_numpy(batch, keys, kind))?;
-        PyByteArray::new_with(keys.py(), answers.len(), |bytes| {
-            bytes.iter_mut().zip(answers).for_each(|(byte, answer)| *byte = answer.into());
+    /// A byte for each answer.
+    fn answer_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyByteArray>> {
+        PyByteArray::new_with(py, self.answers.len(), |bytes| {
+            bytes.iter_mut().zip(&self.answers).for_each(|(byte, &answer)| *byte = answer.into());
             Ok(())
         })
     }
 
-    /// Runs the call on an object with the Arrow PyCapsule interface.
-    fn on_arrow(&self, keys: &Bound<'_, PyAny>) -> PyResult<ArrowAnswers> {
-        let mut nulls = columns::Nulls::default();
-        let answers = self.answers(keys.py(), |batch| columns::feed_arrow(batch, keys, &mut nulls));
-        Ok(ArrowAnswers::new(answers?, &nulls))
+    fn answer_arrow(&mut self) -> ArrowAnswers {
+        ArrowAnswers::new(take(&mut self.answers), &self.nulls)
     }
 }
 
-/// Takes a call's keys in pieces. `add_many` only hashes them until all are known to be good.
+/// Takes a call's keys in pieces.
 pub struct Batch<'a> {
-    filter: &'a SharedFilter,
-    operation: Operation,
-    hashes: Vec<u64>,
-    answers: Vec<bool>,
+    sink: Sink<'a>,
+    seed: u64,
+    wants_answers: bool,
+}
+
+enum Sink<'a> {
+    Add(&'a SharedFilter),
+    LookUp(&'a SharedFilter, &'a mut Vec<bool>),
+    /// For calls that do nothing until all their keys are known to be good.
+    Hashes(&'a mut Vec<u64>),
 }
 
 impl Batch<'_> {
     pub fn seed(&self) -> u64 {
-        self.filter.params().shape().seed
+        self.seed
     }
 
     pub fn wants_answers(&self) -> bool {
-        self.operation != Operation::Update
+        self.wants_answers
     }
 
     /// Makes room for this many more keys.
     pub fn expect(&mut self, count: usize) {
-        match self.operation {
-            Operation::Update => {}
-            Operation::AddMany => self.hashes.reserve(count),
-            Operation::ContainsMany => self.answers.reserve(count),
+        match &mut self.sink {
+            Sink::Add(_) => {}
+            Sink::LookUp(_, answers) => answers.reserve(count),
+            Sink::Hashes(hashes) => hashes.reserve(count),
         }
     }
 
     pub fn feed(&mut self, keys: impl Iterator<Item: Key> + Send) {
-        match self.operation {
-            Operation::Update => self.filter.update(keys).expect("the filter is writable"),
-            Operation::AddMany => hash_keys(keys, self.seed(), &mut self.hashes),
-            Operation::ContainsMany => self.answers.extend(self.filter.contains_many(keys)),
+        match &mut self.sink {
+            Sink::Add(filter) => filter.update(keys).expect("the filter is writable"),
+            Sink::LookUp(filter, answers) => answers.extend(filter.contains_many(keys)),
+            Sink::Hashes(hashes) => hash_keys(keys, self.seed, hashes),
         }
     }
 

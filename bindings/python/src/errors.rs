@@ -2,11 +2,37 @@
 
 use std::io;
 
+use bloomwire::remote::{RedisError, RedisErrorKind};
 use bloomwire::{Error, ErrorKind};
 use pyo3::{call::PyCallArgs, prelude::*};
 
 pub fn exception(error: Error) -> PyErr {
+    match &error {
+        Error::Io { path, cause, .. } => {
+            let code = cause.raw_os_error();
+            build("_file_error", (code, errno_name(cause), cause.to_string(), path.as_os_str()))
+        }
+        _ => build(class(error.kind()), (error.to_string(),)),
+    }
+}
+
+pub fn redis_exception(error: RedisError) -> PyErr {
     let class = match error.kind() {
+        RedisErrorKind::Filter(kind) => class(kind),
+        RedisErrorKind::Missing => "FilterMissingError",
+        RedisErrorKind::Replaced => "FilterReplacedError",
+        RedisErrorKind::Foreign => "ForeignValueError",
+        RedisErrorKind::Busy => "FilterBusyError",
+        RedisErrorKind::Full => "RedisFullError",
+        RedisErrorKind::Replica => "RedisReplicaError",
+        RedisErrorKind::Denied => "RedisDeniedError",
+        RedisErrorKind::Failed => "RedisFailedError",
+    };
+    build(class, (error.to_string(),))
+}
+
+fn class(kind: ErrorKind) -> &'static str {
+    match kind {
         ErrorKind::InvalidArgument => "InvalidArgumentError",
         ErrorKind::OutOfMemory => "OutOfMemoryError",
         ErrorKind::Incompatible => "IncompatibleError",
@@ -14,13 +40,6 @@ pub fn exception(error: Error) -> PyErr {
         ErrorKind::Unsupported => "UnsupportedError",
         ErrorKind::ReadOnly => "ReadOnlyError",
         ErrorKind::Io => "FileError",
-    };
-    match &error {
-        Error::Io { path, cause, .. } => {
-            let code = cause.raw_os_error();
-            build("_file_error", (code, errno_name(cause), cause.to_string(), path.as_os_str()))
-        }
-        _ => build(class, (error.to_string(),)),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The `BloomFilter` class. Its `add` and `contains` are in `one_key`.
 
-use bloomwire::{Shape, SharedFilter};
+use bloomwire::{Shape, SharedFilter, Stats};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple, PyType};
 
@@ -42,6 +42,12 @@ impl BloomFilter {
             self.scan(py, || write(&self.0, out)).map_err(exception)
         })
     }
+}
+
+pub fn stats_tuple(py: Python<'_>, stats: Stats) -> PyResult<Bound<'_, PyAny>> {
+    let Stats { estimated_count, fill_ratio, current_error_rate, over_capacity, .. } = stats;
+    let values = (estimated_count, fill_ratio, current_error_rate, over_capacity);
+    py.import("bloomwire._stats")?.call_method1("Stats", values)
 }
 
 #[pymethods]
@@ -118,11 +124,7 @@ impl BloomFilter {
 
     /// How full the filter is. This reads the whole bitmap.
     fn stats<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let bloomwire::Stats {
-            estimated_count, fill_ratio, current_error_rate, over_capacity, ..
-        } = self.scan(py, || self.0.stats());
-        let values = (estimated_count, fill_ratio, current_error_rate, over_capacity);
-        py.import("bloomwire._stats")?.call_method1("Stats", values)
+        stats_tuple(py, self.scan(py, || self.0.stats()))
     }
 
     /// The raw bitmap: what Redis holds after SETBIT at every position of every key.

@@ -8,6 +8,7 @@ mod filter;
 mod keys;
 mod one_key;
 mod params;
+mod remote;
 
 use pyo3::prelude::*;
 
@@ -35,6 +36,9 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<params::Params>()?;
     module.add_class::<batch::Call>()?;
     module.add_class::<columns::ArrowAnswers>()?;
+    module.add_class::<remote::Remote>()?;
+    module.add_class::<remote::Operation>()?;
+    module.add("SOURCE_CHUNK", bloomwire::remote::SOURCE_CHUNK)?;
     module.add_function(wrap_pyfunction!(set_max_threads, module)?)?;
     module.add_function(wrap_pyfunction!(max_threads, module)?)?;
     one_key::install(&py.get_type::<filter::BloomFilter>())

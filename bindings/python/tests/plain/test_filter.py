@@ -2,6 +2,7 @@ import copy
 import errno
 import math
 import pickle
+import struct
 import subprocess
 import sys
 
@@ -125,6 +126,15 @@ def test_damage_is_refused():
         BloomFilter.from_bytes(b"<!DOCTYPE html><h1>404</h1>")
 
 
+def test_a_header_that_claims_17_gb_is_refused(tmp_path):
+    blocks, check = 2**28, 0x5B8F78F48C8BA9F3
+    trailer = struct.pack("<3xBIQQQd32xIIQ8s", 1, 1, blocks, 0, 1, 0.5, 96, 1, check, b"BLOOMWIR")
+    (tmp_path / "f").write_bytes(trailer)
+    for read in (lambda path: BloomFilter.from_bytes(trailer), BloomFilter.load, BloomFilter.mmap):
+        with pytest.raises(FormatError, match=str(64 * blocks)):
+            read(tmp_path / "f")
+
+
 @pytest.mark.parametrize("path_type", [str, bytes, lambda path: path])
 def test_a_mapped_filter_is_read_only(tmp_path, path_type):
     path = path_type(tmp_path / "é.bloom")
@@ -155,6 +165,18 @@ def test_file_errors_are_the_usual_ones(f, tmp_path, name, usual, code):
         error = pickle.loads(pickle.dumps(caught.value))
         assert isinstance(error, usual) and isinstance(error, BloomwireError)
         assert (error.errno, error.filename) == (code, str(tmp_path / name))
+
+
+@pytest.mark.parametrize(
+    "from_system, code",
+    [(errno.EACCES, errno.EACCES), (errno.EPERM, errno.EPERM), (None, errno.EACCES)],
+)
+def test_a_refusal_is_a_permission_error(from_system, code):
+    # File modes refuse root nothing, so this starts from what the native module reports.
+    made = bloomwire.errors._file_error(from_system, "EACCES", "permission denied", "f")
+    error = pickle.loads(pickle.dumps(made))
+    assert isinstance(error, PermissionError) and isinstance(error, bloomwire.FileError)
+    assert (error.errno, error.filename) == (code, "f")
 
 
 @pytest.mark.parametrize("name", [name for name in bloomwire.__all__ if name.endswith("Error")])

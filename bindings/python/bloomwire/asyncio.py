@@ -1,0 +1,125 @@
+"""Filters in Redis, through the clients of `redis.asyncio`."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterable, Awaitable, Iterable
+from typing import TYPE_CHECKING, Any, NoReturn, overload
+
+from bloomwire._clients import Client
+from bloomwire._conversation import Source, converse
+from bloomwire._handle import Handle, encode
+from bloomwire._native import BloomFilter, Params, Remote
+from bloomwire._stats import Stats
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+    from bloomwire._native import _Column, _Key, _Time, _Whole
+
+__all__ = ["RedisFilter"]
+
+
+class _AsyncClient(Client):
+    package = "redis.asyncio"
+    is_async = True
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+    async def start(self, source: Source) -> Any:
+        keys = source()
+        # Some database cursors are both, and awaiting them does not give the rows.
+        waits = isinstance(keys, Awaitable) and not isinstance(keys, AsyncIterable)
+        return await keys if waits else keys
+
+
+class RedisFilter(Handle):
+    """`bloomwire.RedisFilter`, with each call that reaches Redis to be awaited.
+
+    The client is a `redis.asyncio.Redis` or a `redis.asyncio.RedisCluster`. A source may also be
+    a coroutine function, or give an async iterable.
+    """
+
+    _adapter = _AsyncClient
+
+    @classmethod
+    async def create(
+        cls,
+        client: Any,
+        name: str | bytes,
+        capacity: _Whole,
+        error_rate: float = 0.001,
+        ttl: _Time | None = None,
+        shards: int | None = None,
+        source: Source | None = None,
+        *,
+        seed: int = 0,
+        lease: _Time | None = None,
+    ) -> Self:
+        params = Params.plan(capacity, error_rate, seed, shards)
+        return await cls._create(client, name, params, ttl, lease, source)
+
+    @classmethod
+    async def open(cls, client: Any, name: str | bytes) -> Self:
+        return await cls._attach(client, name, Remote.open(encode(name)))
+
+    @classmethod
+    async def publish(
+        cls, client: Any, name: str | bytes, filter: BloomFilter, ttl: _Time | None = None
+    ) -> Self:
+        return await cls._attach(client, name, Remote.publish(encode(name), filter, ttl))
+
+    async def add(self, key: _Key, /) -> bool:
+        return await converse(self._client, self._remote.add(key))
+
+    async def contains(self, key: _Key, /) -> bool:
+        return await converse(self._client, self._remote.contains(key))
+
+    def __contains__(self, key: object, /) -> NoReturn:
+        raise TypeError("`in` cannot wait for Redis: use `await filter.contains(key)`")
+
+    async def update(self, keys: Iterable[_Key] | _Column | BloomFilter, /) -> None:
+        await self._update(keys)
+
+    @overload
+    async def add_many(self, keys: _Column, /) -> Any: ...
+    @overload
+    async def add_many(self, keys: Iterable[_Key], /) -> list[bool]: ...
+    async def add_many(self, keys: Any, /) -> Any:
+        return await self._answer(keys, adds=True)
+
+    @overload
+    async def contains_many(self, keys: _Column, /) -> Any: ...
+    @overload
+    async def contains_many(self, keys: Iterable[_Key], /) -> list[bool]: ...
+    async def contains_many(self, keys: Any, /) -> Any:
+        return await self._answer(keys, adds=False)
+
+    async def merge(self, filter: BloomFilter, /) -> None:
+        await converse(self._client, self._remote.merge(filter))
+
+    async def rebuild(
+        self,
+        source: Source,
+        capacity: _Whole | None = None,
+        error_rate: float | None = None,
+        *,
+        lease: _Time | None = None,
+    ) -> None:
+        await self._rebuild(source, capacity, error_rate, lease)
+
+    async def snapshot(self) -> BloomFilter:
+        return await converse(self._client, self._remote.snapshot())
+
+    async def stats(self) -> Stats:
+        return await converse(self._client, self._remote.stats())
+
+    async def ttl(self) -> float | None:
+        return await converse(self._client, self._remote.ttl())
+
+    async def expire(self, seconds: _Time | None) -> None:
+        await converse(self._client, self._remote.expire(seconds))
+
+    async def delete(self) -> None:
+        await converse(self._client, self._remote.delete())
