@@ -44,7 +44,8 @@ build_wasm() {
 }
 
 task_dist() {
-  build_wasm >&2
+  # A subshell, so that the flags for Wasm do not reach the build of the test servers.
+  (build_wasm) >&2
   is_stale "$tarball" build/complete js scripts package.json README.md || return 0
   need packages
   [ "$(node -p 'require("./package.json").version')" = "$VERSION" ] || fail "package.json is not at version $VERSION"
@@ -73,26 +74,31 @@ task_lint_script() {
 task_test() {
   task_dist
   need packages chromium
-  TARBALL=$tarball node --test --test-reporter=spec test/*.test.js
+  TARBALL=$tarball with_redis node --test --test-reporter=spec test/*.test.js
 }
 
 task_bench() {
   task_dist
   need packages chromium
-  node bench/run.js "$("$ROOT/benches/tasks.sh" inputs)"
+  local inputs
+  inputs=$("$ROOT/benches/tasks.sh" inputs)
+  node bench/run.js "$inputs"
+  with_redis node bench/redis.js "$inputs"
 }
 
-# run SCRIPT ARGS...: runs a CommonJS script, given by its absolute path, with the package.
+# run SCRIPT ARGS...: runs a CommonJS script, given by its absolute path, with the package
+# and the Redis clients.
 task_run() {
   task_dist
-  need node
+  need packages
   if is_stale "$installed/bloomwire" "$tarball"; then
     rm -rf "$installed"
     mkdir -p "$installed/bloomwire"
     tar -xzf "$tarball" -C "$installed/bloomwire" --strip-components 1
   fi
+  export NODE_PATH=$installed:$PWD/node_modules
   cd "$caller"
-  NODE_PATH=$installed node "$@"
+  node "$@"
 }
 
 task_demo() { task_run "$PWD/scripts/demo.cjs" "$@"; }

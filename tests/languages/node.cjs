@@ -1,10 +1,23 @@
 // Runs a job of ../tests/languages.rs through the npm package.
 
 const { readFileSync } = require("node:fs");
-const { BloomFilter, Params } = require("bloomwire");
+const { BloomFilter, Params, RedisFilter } = require("bloomwire");
 
 const keys = [];
 const unhex = (word) => Buffer.from(word.slice(1), "hex");
+
+/** A command whose first words are the port of a Redis and the name of a filter in it. */
+const onRedis =
+  (use) =>
+  async (port, name, ...words) => {
+    const socket = { host: "127.0.0.1", port: +port, reconnectStrategy: false };
+    const client = await require("redis").createClient({ socket }).connect();
+    try {
+      await use(await RedisFilter.open(client, name), ...words);
+    } finally {
+      client.destroy();
+    }
+  };
 
 const commands = {
   text: (units) => keys.push(unhex(units).swap16().toString("utf16le")),
@@ -23,9 +36,22 @@ const commands = {
     filter.save(path);
   },
   check: (path) => console.log(BloomFilter.load(path).hasMany(keys).map(Number).join("")),
+  "redis-add": onRedis(async (filter) => {
+    for (const key of keys.slice(0, 100)) await filter.addAsync(key);
+    await filter.addManyAsync(keys.slice(100, 1100));
+    await filter.updateAsync(keys.slice(1100));
+  }),
+  "redis-check": onRedis(async (filter) =>
+    console.log((await filter.hasManyAsync(keys)).map(Number).join("")),
+  ),
+  "redis-snapshot": onRedis(async (filter, path) => (await filter.snapshotAsync()).save(path)),
 };
 
-for (const line of readFileSync(0, "utf8").trimEnd().split("\n")) {
-  const [command, ...words] = line.split("\t");
-  commands[command](...words);
+async function main() {
+  for (const line of readFileSync(0, "utf8").trimEnd().split("\n")) {
+    const [command, ...words] = line.split("\t");
+    await commands[command](...words);
+  }
 }
+
+main();

@@ -63,7 +63,7 @@ const contenders = [
 ];
 
 /** Keys as a parsed request holds them: each its own string, not a slice of the file. */
-function parse(input, lines) {
+export function parse(input, lines) {
   const keys = lines.trimEnd().split("\n");
   return JSON.parse(JSON.stringify(input === "ids" ? keys.map(Number) : keys));
 }

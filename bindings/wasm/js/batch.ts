@@ -15,11 +15,31 @@ type Take = (count: number) => void;
 
 /** Hashes `keys` in order. If one is bad or the iterator throws, those before it are still taken. */
 export function hashKeys(keys: unknown, seed: bigint, take: Take): void {
+  checkBatch(keys);
   if (Array.isArray(keys) && keys.constructor === Array) {
     for (let start = 0; start < keys.length; start += CHUNK) {
       hashChunk(keys.slice(start, start + CHUNK), seed, take);
     }
-  } else if (
+  } else if (ArrayBuffer.isView(keys) && /int/i.test(tagOf(keys) as string)) {
+    hashIntegers(keys as unknown as Int32Array | BigUint64Array, seed, take);
+  } else {
+    hashIterable(keys, seed, take);
+  }
+}
+
+/** The hashes of all the keys, in chunks, and their number. */
+export function hashAll(keys: unknown, seed: bigint): [BigUint64Array[], number] {
+  const chunks: BigUint64Array[] = [];
+  let total = 0;
+  hashKeys(keys, seed, (count) => {
+    chunks.push(words.slice(0, count));
+    total += count;
+  });
+  return [chunks, total];
+}
+
+export function checkBatch(keys: unknown): asserts keys is Iterable<unknown> {
+  if (
     typeof keys !== "object" ||
     !keys ||
     !(Symbol.iterator in keys) ||
@@ -27,11 +47,12 @@ export function hashKeys(keys: unknown, seed: bigint, take: Take): void {
     asBytes(keys)
   ) {
     throw wrongType("a batch must be an iterable of keys, such as [key]", keys);
-  } else if (ArrayBuffer.isView(keys) && /int/i.test(tagOf(keys) as string)) {
-    hashIntegers(keys as Int32Array | BigUint64Array, seed, take);
-  } else {
-    hashIterable(keys as Iterable<unknown>, seed, take);
   }
+}
+
+/** A key that can wait in an array. Bytes are hashed now, since an iterator may refill them. */
+export function hold(key: unknown, seed: bigint): unknown {
+  return typeof key === "object" ? new Hashed(hashKey(key, seed)) : key;
 }
 
 function hashIntegers(keys: Int32Array | BigUint64Array, seed: bigint, take: Take): void {
@@ -52,8 +73,7 @@ function hashIterable(keys: Iterable<unknown>, seed: bigint, take: Take): void {
   const chunk: unknown[] = [];
   try {
     for (const key of keys) {
-      // Hashed at once, since the iterator may refill the same buffer for its next key.
-      chunk.push(typeof key === "object" ? new Hashed(hashKey(key, seed)) : key);
+      chunk.push(hold(key, seed));
       if (chunk.length === CHUNK) hashChunk(chunk.splice(0), seed, take);
     }
   } finally {

@@ -1,6 +1,20 @@
 /** The class of a {@link BloomwireError}. */
 export type ErrorCode =
-  "InvalidArgument" | "OutOfMemory" | "Incompatible" | "Format" | "Unsupported" | "ReadOnly" | "Io";
+  | "InvalidArgument"
+  | "OutOfMemory"
+  | "Incompatible"
+  | "Format"
+  | "Unsupported"
+  | "ReadOnly"
+  | "Io"
+  | "RedisMissing"
+  | "RedisReplaced"
+  | "RedisForeign"
+  | "RedisBusy"
+  | "RedisFull"
+  | "RedisReplica"
+  | "RedisDenied"
+  | "RedisFailed";
 
 /** Why a call failed. A value of the wrong type gives a `TypeError` instead. */
 export class BloomwireError extends Error {

@@ -1,5 +1,5 @@
 import { Filter, type Source } from "#glue";
-import { hashKeys } from "./batch.js";
+import { hashAll, hashKeys } from "./batch.js";
 import { sourceOf } from "./bytes.js";
 import { download, gunzip, looksGzipped } from "./download.js";
 import { BloomwireError, wrongType } from "./error.js";
@@ -22,6 +22,9 @@ const dispose: typeof Symbol.dispose = Symbol.dispose ?? Symbol.for("Symbol.disp
 
 /** A comparison would compile to a branch, which mixed answers mispredict. */
 const BOOLEANS = [false, true];
+
+/** @internal */
+export let bridgeOf: (filter: BloomFilter) => Filter;
 
 /**
  * A set that can be wrong in one direction: it always finds a key that was added, and finds any
@@ -99,12 +102,7 @@ export class BloomFilter {
   /** Adds each key in order, and says which were new. If it throws, none was added. */
   addMany(keys: Keys): boolean[] {
     this.#live();
-    const chunks: BigUint64Array[] = [];
-    let total = 0;
-    hashKeys(keys, this.#seed, (count) => {
-      chunks.push(words.slice(0, count));
-      total += count;
-    });
+    const [chunks, total] = hashAll(keys, this.#seed);
     const results = new Array<boolean>(total);
     let end = 0;
     refreshViews();
@@ -136,9 +134,7 @@ export class BloomFilter {
 
   /** How full the filter is. This reads the whole bitmap. */
   stats(): Stats {
-    const values = this.#open().stats() as unknown as [number, number, number, number];
-    const [estimatedCount, fillRatio, currentErrorRate, over] = values;
-    return { estimatedCount, fillRatio, currentErrorRate, overCapacity: over === 1 };
+    return toStats(this.#open().stats());
   }
 
   /** A copy of the raw bitmap: what Redis holds after `SETBIT` at every position of every key. */
@@ -162,17 +158,17 @@ export class BloomFilter {
 
   /** A new filter with the keys of both, which must have the same shape. */
   union(other: BloomFilter): BloomFilter {
-    return adopt(this.#open().union(BloomFilter.#bridgeOf(other)));
+    return adopt(this.#open().union(bridgeOf(other)));
   }
 
   /** A new filter that finds every key that both find. They must have the same shape. */
   intersection(other: BloomFilter): BloomFilter {
-    return adopt(this.#open().intersection(BloomFilter.#bridgeOf(other)));
+    return adopt(this.#open().intersection(bridgeOf(other)));
   }
 
   /** Whether both have the same shape and bits, and so give the same answers. */
   equals(other: BloomFilter): boolean {
-    return this.#open().equals(BloomFilter.#bridgeOf(other));
+    return this.#open().equals(bridgeOf(other));
   }
 
   /** An independent copy. */
@@ -196,6 +192,11 @@ export class BloomFilter {
   declare [Symbol.dispose]: () => void;
 
   static {
+    bridgeOf = (other) => {
+      if (!(#bridge in Object(other)))
+        throw wrongType("the other filter must be a BloomFilter from the same import", other);
+      return other.#open();
+    };
     this.prototype[dispose] = function (this: BloomFilter) {
       this.free();
     };
@@ -230,12 +231,6 @@ export class BloomFilter {
     return this.#bridge;
   }
 
-  static #bridgeOf(other: BloomFilter): Filter {
-    if (!(#bridge in Object(other)))
-      throw wrongType("the other filter must be a BloomFilter from the same import", other);
-    return other.#open();
-  }
-
   #bitmapThen(trailer: Uint8Array): Uint8Array<ArrayBuffer> {
     const bridge = this.#open();
     const out = new Uint8Array(this.params.bits / 8 + trailer.length);
@@ -249,7 +244,19 @@ export class BloomFilter {
   }
 }
 
-function adopt(bridge: Filter): BloomFilter {
+/** @internal */
+export function toStats(values: Float64Array): Stats {
+  const [estimatedCount, fillRatio, currentErrorRate, over] = values as unknown as [
+    number,
+    number,
+    number,
+    number,
+  ];
+  return { estimatedCount, fillRatio, currentErrorRate, overCapacity: over === 1 };
+}
+
+/** @internal */
+export function adopt(bridge: Filter): BloomFilter {
   return new BloomFilter(bridge as unknown as Options);
 }
 

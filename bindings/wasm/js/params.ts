@@ -57,17 +57,9 @@ export class Params {
 }
 
 /** @internal The parameters as the bridge takes them (see src/params.rs). */
-export function planWords(options: Options): BigUint64Array {
-  if (typeof options !== "object" || (options as unknown) === null) {
-    throw wrongType("the options must be an object such as { capacity: 1000 }", options);
-  }
-  const unknown = Object.keys(options).find((name) => !NAMES.includes(name));
-  if (unknown)
-    throw new TypeError(`unknown option ${unknown}: there are ${NAMES.slice(0, -1).join(", ")}`);
+export function planWords(options: Options, otherNames: string[] = []): BigUint64Array {
+  checkOptions(options, [...NAMES, ...otherNames]);
   const { capacity, errorRate, seed = 0, shards, blocks, rounds } = options;
-  if (errorRate !== undefined && typeof errorRate !== "number") {
-    throw wrongType("errorRate must be a number", errorRate);
-  }
   if ((blocks === undefined) !== (rounds === undefined)) {
     throw new TypeError("blocks and rounds must be given together");
   }
@@ -78,7 +70,7 @@ export function planWords(options: Options): BigUint64Array {
   start();
   return plan(
     unsigned("capacity", capacity, 64),
-    errorRate,
+    optionalNumber("errorRate", errorRate),
     unsigned("seed", seed, 64),
     shards === undefined ? shards : Number(unsigned("shards", shards, 32)),
     blocks === undefined ? blocks : unsigned("blocks", blocks, 64),
@@ -86,8 +78,28 @@ export function planWords(options: Options): BigUint64Array {
   );
 }
 
-/** Wasm would wrap or truncate anything else. */
-function unsigned(name: string, value: unknown, bits: number): bigint {
+/** @internal */
+export function checkOptions(options: unknown, names: string[]): void {
+  // `bits` is there only so that `params` serve as options.
+  const list = (): string => names.filter((name) => name !== "bits").join(", ");
+  if (typeof options !== "object" || !options) {
+    throw wrongType(
+      `the options must be an object such as { ${names[0] as string}: 1000 }`,
+      options,
+    );
+  }
+  const unknown = Object.keys(options).find((name) => !names.includes(name));
+  if (unknown) throw new TypeError(`unknown option ${unknown}: there are ${list()}`);
+}
+
+/** @internal */
+export function optionalNumber(name: string, value: unknown): number | undefined {
+  if (value === undefined || typeof value === "number") return value;
+  throw wrongType(`${name} must be a number`, value);
+}
+
+/** @internal Wasm would wrap or truncate anything else. */
+export function unsigned(name: string, value: unknown, bits: number): bigint {
   if (typeof value !== "number" && typeof value !== "bigint") {
     throw wrongType(`${name} must be a number`, value);
   }

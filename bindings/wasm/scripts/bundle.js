@@ -14,7 +14,8 @@ function bundle(outfile, entry, variant, platform) {
     "#wasm-text": { path: resolve(`build/${variant}/text.json`) },
     "#wasm-module": { path: `./${variant}.wasm`, external: true },
   };
-  const setup = (plugin) => plugin.onResolve({ filter: /^#/ }, ({ path }) => modules[path]);
+  if (variant === "small") modules["./redis/filter.js"] = { path: resolve("js/redis/left-out.ts") };
+  const setup = (plugin) => plugin.onResolve({ filter: /./ }, ({ path }) => modules[path]);
   return build({
     entryPoints: [`js/entries/${entry}.ts`],
     outfile: `dist/${outfile}`,
@@ -29,7 +30,7 @@ function bundle(outfile, entry, variant, platform) {
 }
 
 rmSync("dist", { recursive: true, force: true });
-mkdirSync("dist/types", { recursive: true });
+mkdirSync("dist/types/redis", { recursive: true });
 await build({ entryPoints: ["js/embedding.ts"], outdir: "build" });
 const { encode } = await import("../build/embedding.js");
 for (const variant of ["small", "full"]) {
@@ -56,7 +57,7 @@ const names = Object.keys(await import("../dist/browser.js")).join(", ");
 writeFileSync("dist/node.js", `export { ${names} } from "./node.cjs";\n`);
 
 // The declarations are CommonJS for the same reason.
-for (const name of ["index", "error", "filter", "params", "types"]) {
+for (const name of ["index", "error", "filter", "params", "types", "redis/filter", "redis/types"]) {
   writeFileSync(
     `dist/types/${name}.d.cts`,
     readFileSync(`build/types/${name}.d.ts`, "utf8").replaceAll('.js";', '.cjs";'),

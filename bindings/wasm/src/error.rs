@@ -21,22 +21,44 @@ pub type Result<T> = core::result::Result<T, Thrown>;
 impl From<Error> for Thrown {
     #[inline(never)]
     fn from(error: Error) -> Self {
-        let code = match error.kind() {
-            ErrorKind::InvalidArgument => "InvalidArgument",
-            ErrorKind::OutOfMemory => "OutOfMemory",
-            ErrorKind::Incompatible => "Incompatible",
-            ErrorKind::Format => "Format",
-            ErrorKind::Unsupported => "Unsupported",
-            ErrorKind::ReadOnly => "ReadOnly",
-            ErrorKind::Io => "Io",
-        };
         let mut message = error.to_string();
         if cfg!(not(feature = "full"))
             && matches!(error, Error::Unsupported { name: "kind" | "scheme", .. })
         {
             message += ", or import \"bloomwire/full\": this small build reads only fixed filters";
         }
-        Self::new(code, &message)
+        Self::new(code_of(error.kind()), &message)
+    }
+}
+
+#[cfg(feature = "full")]
+impl From<bloomwire::remote::RedisError> for Thrown {
+    fn from(error: bloomwire::remote::RedisError) -> Self {
+        use bloomwire::remote::RedisErrorKind as Kind;
+        let code = match error.kind() {
+            Kind::Filter(kind) => code_of(kind),
+            Kind::Missing => "RedisMissing",
+            Kind::Replaced => "RedisReplaced",
+            Kind::Foreign => "RedisForeign",
+            Kind::Busy => "RedisBusy",
+            Kind::Full => "RedisFull",
+            Kind::Replica => "RedisReplica",
+            Kind::Denied => "RedisDenied",
+            Kind::Failed => "RedisFailed",
+        };
+        Self::new(code, &error.to_string())
+    }
+}
+
+fn code_of(kind: ErrorKind) -> &'static str {
+    match kind {
+        ErrorKind::InvalidArgument => "InvalidArgument",
+        ErrorKind::OutOfMemory => "OutOfMemory",
+        ErrorKind::Incompatible => "Incompatible",
+        ErrorKind::Format => "Format",
+        ErrorKind::Unsupported => "Unsupported",
+        ErrorKind::ReadOnly => "ReadOnly",
+        ErrorKind::Io => "Io",
     }
 }
 
@@ -56,4 +78,10 @@ impl From<Thrown> for JsValue {
 #[wasm_bindgen(js_name = integerRangeError)]
 pub fn integer_range_error() -> JsValue {
     Thrown::from(Error::IntegerRange).0
+}
+
+impl From<JsValue> for Thrown {
+    fn from(value: JsValue) -> Self {
+        Self(value)
+    }
 }

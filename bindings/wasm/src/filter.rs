@@ -3,7 +3,7 @@
 use alloc::{boxed::Box, vec::Vec};
 use core::{hint::black_box, ptr::NonNull};
 
-use bloomwire::{BloomFilter, Error};
+use bloomwire::{BloomFilter, Error, Stats};
 use wasm_bindgen::prelude::*;
 
 use crate::error::{Result, Thrown};
@@ -34,17 +34,28 @@ extern "C" {
 /// Memory that every new filter must leave, since a small allocation that failed would trap.
 const HEADROOM: usize = 128 << 10;
 
+/// Whether `bytes` could be allocated, and leave the headroom.
+pub fn has_room(bytes: usize) -> bool {
+    let mut room = Vec::<u8>::new();
+    let granted = room.try_reserve_exact(bytes.saturating_add(HEADROOM)).is_ok();
+    drop(black_box(room));
+    granted
+}
+
+/// The estimated count, the fill ratio, the current error rate, and 1 if over capacity.
+pub fn to_floats(stats: Stats) -> Box<[f64]> {
+    let (count, over) = (stats.estimated_count as f64, u8::from(stats.over_capacity).into());
+    Box::new([count, stats.fill_ratio, stats.current_error_rate, over])
+}
+
 /// Owns a filter through a pointer, so that the calls in `keys` can use the same one.
 #[wasm_bindgen]
 pub struct Filter(NonNull<BloomFilter>);
 
 impl Filter {
     #[inline(never)]
-    fn own(filter: BloomFilter) -> Result<Self> {
-        let mut headroom = Vec::<u8>::new();
-        let refused = headroom.try_reserve_exact(HEADROOM).is_err();
-        drop(black_box(headroom));
-        if refused {
+    pub fn own(filter: BloomFilter) -> Result<Self> {
+        if !has_room(0) {
             let bytes = filter.params().bitmap_len();
             drop(filter);
             return Err(Error::OutOfMemory { bytes }.into());
@@ -52,7 +63,7 @@ impl Filter {
         Ok(Self(Box::leak(Box::new(filter)).into()))
     }
 
-    fn get(&self) -> &BloomFilter {
+    pub fn get(&self) -> &BloomFilter {
         // SAFETY: `self` owns the filter, and no `Sink` calls back into Wasm to change it.
         unsafe { self.0.as_ref() }
     }
@@ -105,11 +116,8 @@ impl Filter {
         to_words(self.get().params())
     }
 
-    /// The estimated count, the fill ratio, the current error rate, and 1 if over capacity.
     pub fn stats(&self) -> Box<[f64]> {
-        let stats = self.get().stats();
-        let (count, over) = (stats.estimated_count as f64, u8::from(stats.over_capacity).into());
-        Box::new([count, stats.fill_ratio, stats.current_error_rate, over])
+        to_floats(self.get().stats())
     }
 
     pub fn copy(&self) -> Result<Self> {

@@ -11,7 +11,11 @@ extern crate alloc;
 mod error;
 mod filter;
 mod keys;
+#[cfg(feature = "full")]
+mod operation;
 mod params;
+#[cfg(feature = "full")]
+mod remote;
 mod utf16;
 
 #[global_allocator]

@@ -5,7 +5,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { after, test } from "node:test";
 import { promisify } from "node:util";
 import { brotliCompressSync, gzipSync } from "node:zlib";
@@ -157,6 +157,33 @@ test("TypeScript consumers compile and run", () => {
     `import { BloomFilter } from "bloomwire"; new BloomFilter({ capacity: 1 }).has(1);`,
   );
   run("tsc", "--strict", "--noEmit", "--target", "es2020", "--module", "preserve", "plain.ts");
+});
+
+test("the types take each Redis client, and no pipeline", () => {
+  const from = (name) => JSON.stringify(resolve("node_modules", name));
+  write(
+    "clients.ts",
+    `import { RedisFilter } from "bloomwire";
+    import { Cluster, Redis } from ${from("ioredis")};
+    import { createClient, createClientPool, createCluster } from ${from("redis")};
+    const node = [createClient(), createClientPool(), createCluster({ rootNodes: [] })] as const;
+    for (const client of [...node, new Redis(), new Cluster([])] as const) {
+      RedisFilter.create(client, "a", { capacity: 1, async *source() { yield "key"; } });
+    }
+    // @ts-expect-error
+    RedisFilter.open(new Redis().pipeline(), "a");`,
+  );
+  run(
+    "tsc",
+    "--strict",
+    "--noEmit",
+    "--skipLibCheck",
+    "--target",
+    "es2022",
+    "--module",
+    "preserve",
+    "clients.ts",
+  );
 });
 
 test("a plain module script, with either build", async () => {

@@ -1,0 +1,126 @@
+// The one loop that takes an operation from step to step (see src/operation.rs).
+
+import type { Operation, Step } from "#glue";
+import { BloomwireError } from "../error.js";
+import { bytesOf, type Request, type Send } from "./clients.js";
+import { hashSource } from "./hashes.js";
+import type { KeySource } from "./types.js";
+
+/** How long a source that never waits may keep the event loop from other work. */
+const TURN_MILLISECONDS = 10;
+
+const sleep = (milliseconds: number): Promise<void> =>
+  new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/** What the operation needs next, copied out of Wasm's memory. */
+class Need implements Step {
+  readonly requests: Request[] = [];
+  keys?: [seed: bigint, count: number];
+  pause = 0;
+  done = false;
+  result: unknown;
+
+  request(byHash: boolean, script: string): void {
+    this.requests.push({ byHash, script, keys: [], arguments: [] });
+  }
+
+  key(bytes: Uint8Array): void {
+    this.requests.at(-1)?.keys.push(Buffer.from(bytes));
+  }
+
+  argument(bytes: Uint8Array): void {
+    this.requests.at(-1)?.arguments.push(Buffer.from(bytes));
+  }
+
+  takeKeys(seed: bigint, count: number): void {
+    this.keys = [seed, count];
+  }
+
+  wait(milliseconds: number): void {
+    this.pause = milliseconds;
+  }
+
+  finish(result: unknown): void {
+    this.done = true;
+    this.result = result;
+  }
+}
+
+/** Boxed, since anything can be thrown. */
+class Failure {
+  constructor(readonly thrown: unknown) {}
+
+  /** Some errors, such as node-redis's timeout, have only their class to say. */
+  get text(): string {
+    const { message, constructor } = Object(this.thrown) as Error;
+    return message || (this.thrown instanceof Error ? constructor.name : String(this.thrown));
+  }
+}
+
+async function attempt(send: Send, request: Request): Promise<Uint8Array | Failure> {
+  try {
+    return bytesOf(await send(request));
+  } catch (thrown) {
+    return new Failure(thrown);
+  }
+}
+
+/** Runs `operation` to its end, and frees it. */
+export async function drive<Result>(
+  operation: Operation,
+  send: Send,
+  source?: KeySource,
+): Promise<Result> {
+  const failures: Failure[] = [];
+  let sourceFailure: Failure | undefined;
+  let chunks: AsyncGenerator<BigUint64Array, void> | undefined;
+  let turnEnd = 0;
+  try {
+    for (;;) {
+      const need = new Need();
+      operation.resume(need);
+      if (need.done) return need.result as Result;
+      if (need.requests.length) {
+        for (const reply of await Promise.all(need.requests.map((each) => attempt(send, each)))) {
+          if (reply instanceof Failure) {
+            failures.push(reply);
+            operation.giveError(reply.text);
+          } else {
+            operation.giveReply(reply);
+          }
+        }
+      } else if (need.keys) {
+        if (performance.now() > turnEnd) {
+          await sleep(0);
+          turnEnd = performance.now() + TURN_MILLISECONDS;
+        }
+        chunks ??= hashSource(source as KeySource, ...need.keys);
+        try {
+          const { done, value } = await chunks.next();
+          if (done) operation.endSource(false);
+          else operation.giveHashes(value);
+        } catch (thrown) {
+          sourceFailure = new Failure(thrown);
+          operation.endSource(true);
+        }
+      } else {
+        await sleep(need.pause);
+      }
+    }
+  } catch (error) {
+    throw sourceFailure ? sourceFailure.thrown : withCause(error, failures);
+  } finally {
+    operation.free();
+    // Closes a source that was left half read. Its own error would hide why it was left.
+    if (chunks) await chunks.return().catch(() => undefined);
+  }
+}
+
+/** Operations get over some failures, such as NOSCRIPT, so the cause is the one that is quoted. */
+function withCause(error: unknown, failures: Failure[]): unknown {
+  if (!(error instanceof BloomwireError)) return error;
+  const failure = failures.find(({ text }) =>
+    error.code === "RedisForeign" ? text.includes("WRONGTYPE") : error.message.endsWith(text),
+  );
+  return failure ? new BloomwireError(error.code, error.message, { cause: failure.thrown }) : error;
+}

@@ -1,0 +1,176 @@
+import { checkRoom, type Filter, Remote } from "#glue";
+import { wrongType } from "../error.js";
+import { adopt, type BloomFilter, bridgeOf, toStats } from "../filter.js";
+import { hashKey } from "../key.js";
+import { checkOptions, optionalNumber, Params, planWords, unsigned } from "../params.js";
+import type { Key, Keys, Stats } from "../types.js";
+import { start } from "../wasm.js";
+import { type Send, senderFor } from "./clients.js";
+import { drive } from "./drive.js";
+import { checkSource, hashBatch } from "./hashes.js";
+import type {
+  CreateOptions,
+  KeySource,
+  PublishOptions,
+  RebuildOptions,
+  RedisClient,
+} from "./types.js";
+
+/**
+ * A filter that lives in Redis, and is reached through your own client. A fault always rejects,
+ * and never reads as "absent". A promise is truthy, so the calls that give one end in `Async`.
+ */
+export class RedisFilter {
+  /** The name that it was opened by, without the client's key prefix. */
+  readonly name: string;
+  readonly #remote: Remote;
+  readonly #send: Send;
+  readonly #seed: bigint;
+
+  private constructor(remote: unknown, send: Send, name: string) {
+    if (!(remote instanceof Remote)) {
+      throw new TypeError("a RedisFilter comes from RedisFilter.create, open or publish");
+    }
+    this.name = name;
+    this.#remote = remote;
+    this.#send = send;
+    this.#seed = BigInt(this.params.seed);
+  }
+
+  /** Makes the filter, or opens it if `name` has one, whatever its parameters. Safe to race. */
+  static async create(
+    client: RedisClient,
+    name: string,
+    options: CreateOptions,
+  ): Promise<RedisFilter> {
+    const send = prepare(client, name);
+    const words = planWords(options, ["ttl", "lease", "source"]);
+    const { source } = options;
+    if (source !== undefined) checkSource(source);
+    const operation = Remote.create(name, words, ...times(options), source !== undefined);
+    return new RedisFilter(await drive(operation, send, source), send, name);
+  }
+
+  /** Opens a filter that must exist. */
+  static async open(client: RedisClient, name: string): Promise<RedisFilter> {
+    const send = prepare(client, name);
+    return new RedisFilter(await drive(Remote.open(name), send), send, name);
+  }
+
+  /** Makes `filter`, as it is now, the contents of `name`. Handles that are open follow. */
+  static async publish(
+    client: RedisClient,
+    name: string,
+    filter: BloomFilter,
+    options: PublishOptions = {},
+  ): Promise<RedisFilter> {
+    const send = prepare(client, name);
+    checkOptions(options, ["ttl", "lease"]);
+    const [ttl, lease] = times(options);
+    const operation = Remote.publish(name, bridgeOf(filter), ttl, lease);
+    return new RedisFilter(await drive(operation, send), send, name);
+  }
+
+  /** The parameters as last seen. Only the seed and the shards are fixed for the filter's life. */
+  get params(): Params {
+    return new Params(this.#remote.params());
+  }
+
+  /** The `SETBIT` offsets of `key` in the whole bitmap, by {@link params}. */
+  positions(key: Key): number[] {
+    return this.params.positions(key);
+  }
+
+  /** Adds `key`, and says whether it is new. Of callers adding one key, at most one is told so. */
+  async addAsync(key: Key): Promise<boolean> {
+    return (await drive<Uint8Array>(this.#remote.addMany(this.#hashOne(key)), this.#send))[0] === 1;
+  }
+
+  /** `false` if `key` was never added; `true` if it was, or on a false positive. */
+  async hasAsync(key: Key): Promise<boolean> {
+    return (await drive<Uint8Array>(this.#remote.hasMany(this.#hashOne(key)), this.#send))[0] === 1;
+  }
+
+  /** Adds all the keys, in the fastest way. If one is bad, none is sent. */
+  async updateAsync(keys: Keys): Promise<void> {
+    await drive(this.#remote.update(hashBatch(keys, this.#seed)), this.#send);
+  }
+
+  /** Adds each key in order, and says which were new. If one is bad, none is sent. */
+  async addManyAsync(keys: Keys): Promise<boolean[]> {
+    return toBooleans(await drive(this.#remote.addMany(hashBatch(keys, this.#seed)), this.#send));
+  }
+
+  /** {@link hasAsync} for each key, in order. */
+  async hasManyAsync(keys: Keys): Promise<boolean[]> {
+    return toBooleans(await drive(this.#remote.hasMany(hashBatch(keys, this.#seed)), this.#send));
+  }
+
+  /** How full the filter is. The server counts the bits. */
+  async statsAsync(): Promise<Stats> {
+    return toStats(await drive(this.#remote.stats(), this.#send));
+  }
+
+  /** A copy in memory, with at least every key that was added before the call. */
+  async snapshotAsync(): Promise<BloomFilter> {
+    return adopt(await drive<Filter>(this.#remote.snapshot(), this.#send));
+  }
+
+  /** Adds all the keys that `filter` has now. It must have the same shape. */
+  async mergeAsync(filter: BloomFilter): Promise<void> {
+    await drive(this.#remote.merge(bridgeOf(filter)), this.#send);
+  }
+
+  /** Replaces the contents by the keys of `source`, and by those that anyone adds meanwhile. */
+  async rebuildAsync(source: KeySource, options: RebuildOptions = {}): Promise<void> {
+    checkSource(source);
+    checkOptions(options, ["capacity", "errorRate", "lease"]);
+    const { capacity, errorRate, lease } = options;
+    const operation = this.#remote.rebuild(
+      capacity === undefined ? capacity : unsigned("capacity", capacity, 64),
+      optionalNumber("errorRate", errorRate),
+      optionalNumber("lease", lease),
+    );
+    await drive(operation, this.#send, source);
+  }
+
+  /** The seconds until the filter expires, or `null` if it never does. */
+  async ttlAsync(): Promise<number | null> {
+    return drive(this.#remote.ttl(), this.#send);
+  }
+
+  /** Makes the filter expire after `seconds`, or with `null` never. */
+  async expireAsync(seconds: number | null): Promise<void> {
+    if (seconds !== null && typeof seconds !== "number") {
+      throw wrongType("the seconds must be a number, or null for never", seconds);
+    }
+    await drive(this.#remote.expire(seconds), this.#send);
+  }
+
+  /** Deletes whatever is left of the filter, and no other that has taken its name. */
+  async deleteAsync(): Promise<void> {
+    await drive(this.#remote.delete(), this.#send);
+  }
+
+  #hashOne(key: Key): BigUint64Array {
+    checkRoom(1);
+    return BigUint64Array.of(hashKey(key, this.#seed));
+  }
+}
+
+function prepare(client: RedisClient, name: string): Send {
+  const send = senderFor(client);
+  if (typeof name !== "string") throw wrongType("the name must be a string", name);
+  start();
+  return send;
+}
+
+function times({ ttl, lease }: PublishOptions): [number | undefined, number | undefined] {
+  return [optionalNumber("ttl", ttl), optionalNumber("lease", lease)];
+}
+
+function toBooleans(answers: Uint8Array): boolean[] {
+  const results = new Array<boolean>(answers.length);
+  for (let index = 0; index < answers.length; index++) results[index] = answers[index] === 1;
+  return results;
+}

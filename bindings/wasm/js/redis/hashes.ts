@@ -1,0 +1,45 @@
+// Batches and sources as the hashes that operations take.
+
+import { checkRoom } from "#glue";
+import { checkBatch, hashAll, hold } from "../batch.js";
+import { wrongType } from "../error.js";
+import type { KeySource } from "./types.js";
+
+export function hashBatch(keys: unknown, seed: bigint): BigUint64Array {
+  const [chunks, total] = hashAll(keys, seed);
+  checkRoom(total);
+  if (chunks.length === 1) return chunks[0] as BigUint64Array;
+  const hashes = new BigUint64Array(total);
+  let end = 0;
+  for (const chunk of chunks) {
+    hashes.set(chunk, end);
+    end += chunk.length;
+  }
+  return hashes;
+}
+
+export function checkSource(source: unknown): void {
+  if (typeof source !== "function") {
+    throw wrongType("a source must be a function that gives the keys, such as () => keys", source);
+  }
+}
+
+/** Calls `source`, and gives the hashes of `count` keys at a time. */
+export async function* hashSource(
+  source: KeySource,
+  seed: bigint,
+  count: number,
+): AsyncGenerator<BigUint64Array, void> {
+  const keys: unknown = await source();
+  const held: unknown[] = [];
+  const fills = (key: unknown): boolean => held.push(hold(key, seed)) === count;
+  const take = (): BigUint64Array => hashBatch(held.splice(0), seed);
+  if (Symbol.asyncIterator in Object(keys)) {
+    for await (const key of keys as AsyncIterable<unknown>) if (fills(key)) yield take();
+  } else {
+    // `for await` would do here too, but spends a promise on each key.
+    checkBatch(keys);
+    for (const key of keys) if (fills(key)) yield take();
+  }
+  if (held.length) yield take();
+}

@@ -1,0 +1,17 @@
+// What the small build has in place of filter.ts.
+
+import { BloomwireError } from "../error.js";
+
+const refusal = (): Error =>
+  new BloomwireError("Unsupported", 'import RedisFilter from "bloomwire/full"');
+const reject = (): Promise<never> => Promise.reject(refusal());
+
+export class RedisFilter {
+  static create = reject;
+  static open = reject;
+  static publish = reject;
+
+  constructor() {
+    throw refusal();
+  }
+}

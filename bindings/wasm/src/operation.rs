@@ -1,0 +1,118 @@
+//! A conversation with Redis, which `js/redis/drive.ts` takes from step to step.
+
+use alloc::{boxed::Box, string::String, vec::Vec};
+use core::mem;
+
+use bloomwire::remote::{self, Input, Outcome, Reply, SOURCE_CHUNK};
+use wasm_bindgen::prelude::*;
+
+use crate::error::Result;
+use crate::filter::{Filter, to_floats};
+use crate::remote::Remote;
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = "
+export interface Step {
+  request(byHash: boolean, script: string): void;
+  key(bytes: Uint8Array): void;
+  argument(bytes: Uint8Array): void;
+  takeKeys(seed: bigint, count: number): void;
+  wait(milliseconds: number): void;
+  finish(result: unknown): void;
+}";
+
+// A step is told what the operation needs next. It must copy the views that it is handed.
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(typescript_type = "Step")]
+    pub type Step;
+
+    #[wasm_bindgen(method)]
+    fn request(this: &Step, by_hash: bool, script: &str);
+
+    #[wasm_bindgen(method, catch)]
+    fn key(this: &Step, bytes: &[u8]) -> core::result::Result<(), JsValue>;
+
+    #[wasm_bindgen(method, catch)]
+    fn argument(this: &Step, bytes: &[u8]) -> core::result::Result<(), JsValue>;
+
+    #[wasm_bindgen(method, js_name = takeKeys)]
+    fn take_keys(this: &Step, seed: u64, count: usize);
+
+    #[wasm_bindgen(method)]
+    fn wait(this: &Step, milliseconds: f64);
+
+    #[wasm_bindgen(method)]
+    fn finish(this: &Step, result: JsValue);
+}
+
+/// Owns all that it uses, so nothing that JavaScript does between steps can disturb it.
+#[wasm_bindgen]
+pub struct Operation {
+    inner: remote::Operation<'static, Outcome>,
+    input: Input,
+}
+
+impl<T: Into<Outcome> + 'static> From<remote::Operation<'static, T>> for Operation {
+    fn from(inner: remote::Operation<'static, T>) -> Self {
+        Self { inner: inner.map(Into::into), input: Input::Nothing }
+    }
+}
+
+#[wasm_bindgen]
+impl Operation {
+    #[wasm_bindgen(js_name = giveReply)]
+    pub fn give_reply(&mut self, bytes: Vec<u8>) {
+        self.push(Ok(bytes));
+    }
+
+    #[wasm_bindgen(js_name = giveError)]
+    pub fn give_error(&mut self, message: String) {
+        self.push(Err(message));
+    }
+
+    #[wasm_bindgen(js_name = giveHashes)]
+    pub fn give_hashes(&mut self, hashes: Vec<u64>) {
+        self.input = Input::Hashes(hashes);
+    }
+
+    #[wasm_bindgen(js_name = endSource)]
+    pub fn end_source(&mut self, failed: bool) {
+        self.input = if failed { Input::SourceFailed } else { Input::SourceEnded };
+    }
+
+    /// Goes on with what was given since the last step.
+    pub fn resume(&mut self, step: &Step) -> Result<()> {
+        match self.inner.resume(mem::take(&mut self.input)) {
+            remote::Step::Send(requests) => {
+                for request in requests {
+                    step.request(request.by_hash, request.script);
+                    request.keys.iter().try_for_each(|key| step.key(key))?;
+                    request.arguments.iter().try_for_each(|argument| step.argument(argument))?;
+                }
+            }
+            remote::Step::Keys { seed } => step.take_keys(seed, SOURCE_CHUNK),
+            remote::Step::Wait(time) => step.wait(time.as_secs_f64() * 1e3),
+            remote::Step::Done(result) => step.finish(to_value(result?)?),
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, reply: Reply) {
+        match &mut self.input {
+            Input::Replies(replies) => replies.push(reply),
+            input => *input = Input::Replies([reply].into()),
+        }
+    }
+}
+
+fn to_value(outcome: Outcome) -> Result<JsValue> {
+    Ok(match outcome {
+        Outcome::Nothing => JsValue::UNDEFINED,
+        Outcome::Filter(filter) => Remote::from(filter).into(),
+        Outcome::Answers(answers) => answers.into_iter().map(u8::from).collect::<Box<_>>().into(),
+        Outcome::Snapshot(filter) => Filter::own(filter)?.into(),
+        Outcome::Stats(stats) => to_floats(stats).into(),
+        Outcome::Ttl(ttl) => ttl.map_or(JsValue::NULL, |ttl| ttl.as_secs_f64().into()),
+    })
+}

@@ -1,0 +1,145 @@
+//! The handle on a filter in Redis, whose calls each give an [`Operation`].
+
+use alloc::{boxed::Box, vec::Vec};
+use core::time::Duration;
+
+use bloomwire::BloomFilter;
+use bloomwire::remote::{Environment, Options, RemoteFilter};
+use wasm_bindgen::prelude::*;
+
+use crate::error::{Result, Thrown};
+use crate::filter::{Filter, has_room};
+use crate::operation::Operation;
+use crate::params::{from_words, to_words};
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = performance)]
+    fn now() -> f64;
+
+    #[wasm_bindgen(js_namespace = crypto, js_name = getRandomValues)]
+    fn fill_randomly(bytes: &mut [u8]);
+}
+
+const JAVASCRIPT: Environment = Environment {
+    now: || Duration::from_micros((now() * 1e3) as u64),
+    random: || {
+        let mut bytes = [0; 8];
+        fill_randomly(&mut bytes);
+        u64::from_le_bytes(bytes)
+    },
+};
+
+/// About what a batch needs for each key: its hash, its place in a shard's share and its answer.
+const BYTES_A_KEY: usize = 32;
+
+fn options(ttl: Option<f64>, lease: Option<f64>) -> Options {
+    Options { ttl: ttl.map(Options::seconds), lease: lease.map(Options::seconds) }
+}
+
+/// JavaScript may change or free its filter while the operation waits for Redis.
+fn private_copy(filter: &Filter) -> Result<Box<BloomFilter>> {
+    let copy = filter.get().copy()?;
+    check_room(0)?;
+    Ok(Box::new(copy))
+}
+
+/// Refuses a call that has no room for `keys` keys, where a failed allocation would trap.
+#[wasm_bindgen(js_name = checkRoom)]
+pub fn check_room(keys: usize) -> Result<()> {
+    if has_room(keys.saturating_mul(BYTES_A_KEY)) {
+        return Ok(());
+    }
+    Err(Thrown::new(
+        "OutOfMemory",
+        "Wasm has no room for this call: free a filter or send fewer keys",
+    ))
+}
+
+#[wasm_bindgen]
+pub struct Remote(RemoteFilter);
+
+impl From<RemoteFilter> for Remote {
+    fn from(filter: RemoteFilter) -> Self {
+        Self(filter)
+    }
+}
+
+#[wasm_bindgen]
+impl Remote {
+    pub fn open(name: &str) -> Operation {
+        RemoteFilter::open(name.as_bytes(), JAVASCRIPT).into()
+    }
+
+    pub fn create(
+        name: &str,
+        params: &[u64],
+        ttl: Option<f64>,
+        lease: Option<f64>,
+        from_source: bool,
+    ) -> Result<Operation> {
+        let (params, options) = (from_words(params)?, options(ttl, lease));
+        Ok(RemoteFilter::create(name.as_bytes(), params, options, from_source, JAVASCRIPT).into())
+    }
+
+    pub fn publish(
+        name: &str,
+        filter: &Filter,
+        ttl: Option<f64>,
+        lease: Option<f64>,
+    ) -> Result<Operation> {
+        let (filter, options) = (private_copy(filter)?, options(ttl, lease));
+        Ok(RemoteFilter::publish(name.as_bytes(), filter, options, JAVASCRIPT).into())
+    }
+
+    pub fn params(&self) -> Box<[u64]> {
+        to_words(&self.0.params())
+    }
+
+    #[wasm_bindgen(js_name = addMany)]
+    pub fn add_many(&self, hashes: Vec<u64>) -> Operation {
+        self.0.add_many(hashes).into()
+    }
+
+    #[wasm_bindgen(js_name = hasMany)]
+    pub fn has_many(&self, hashes: Vec<u64>) -> Operation {
+        self.0.contains_many(hashes).into()
+    }
+
+    pub fn update(&self, hashes: Vec<u64>) -> Operation {
+        self.0.update(hashes).into()
+    }
+
+    pub fn merge(&self, filter: &Filter) -> Result<Operation> {
+        Ok(self.0.merge(private_copy(filter)?).into())
+    }
+
+    pub fn rebuild(
+        &self,
+        capacity: Option<u64>,
+        error_rate: Option<f64>,
+        lease: Option<f64>,
+    ) -> Operation {
+        self.0.rebuild(capacity, error_rate, options(None, lease)).into()
+    }
+
+    pub fn snapshot(&self) -> Operation {
+        self.0.snapshot().into()
+    }
+
+    pub fn stats(&self) -> Operation {
+        self.0.stats().into()
+    }
+
+    pub fn ttl(&self) -> Operation {
+        self.0.ttl().into()
+    }
+
+    pub fn expire(&self, seconds: Option<f64>) -> Operation {
+        self.0.expire(seconds.map(Options::seconds)).into()
+    }
+
+    pub fn delete(&self) -> Operation {
+        self.0.delete().into()
+    }
+}
