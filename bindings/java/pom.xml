@@ -18,6 +18,7 @@
 
   <properties>
     <maven.compiler.release>11</maven.compiler.release>
+    <jedis.version>8.0.2</jedis.version>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
 

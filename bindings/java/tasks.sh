@@ -5,6 +5,7 @@ source "$(dirname "$0")/../../scripts/tools.sh"
 here=$ROOT/bindings/java
 examples=$ROOT/examples/java
 jar=$here/bloomwire/target/bloomwire-$VERSION.jar
+jedis_path=$here/bloomwire/target/jedis.classpath
 programs=("$examples"/*.java "$ROOT/tests/languages/Languages.java")
 formatter_version=1.28.0
 
@@ -42,7 +43,7 @@ need_jar() {
     if have flock; then flock 9; fi
     cd "$here"
     sources=("$ROOT"/{Cargo.*,core/Cargo.toml,core/src} ../c/{Cargo.toml,src} native pom.xml bloomwire/{pom.xml,src/main})
-    if [ -e "$jar" ] && [ -e target/built ] && [ -z "$(find "${sources[@]}" -newer target/built)" ]; then exit; fi
+    if [ -e "$jar" ] && [ -e "$jedis_path" ] && [ -e target/built ] && [ -z "$(find "${sources[@]}" -newer target/built)" ]; then exit; fi
     need rust
     echo "Building the jar"
     rm -rf target/{built,native}
@@ -55,7 +56,8 @@ need_jar() {
     else
       install -s "$TARGET/release/libbloomwire_jni.so" "$folder"
     fi
-    maven --projects bloomwire package -Dmaven.test.skip
+    maven --projects bloomwire package dependency:build-classpath -Dmaven.test.skip -Dmdep.outputFile="$jedis_path" \
+      -DincludeArtifactIds=jedis,commons-pool2,gson,error_prone_annotations,json,redis-authx-core,slf4j-api
     mv target/started target/built
   ) 9>"$here/target/lock" >&2
 }
@@ -78,7 +80,8 @@ task_lint() {
   maven --non-recursive checkstyle:check
   maven --activate-profiles bench test-compile
   maven --projects bloomwire javadoc:jar
-  javac --release 11 -encoding UTF-8 -Xlint:all -Xdoclint:all,-missing -Werror -cp "$jar" -d target/programs "${programs[@]}"
+  javac --release 11 -encoding UTF-8 -Xlint:all -Xdoclint:all,-missing -Werror -cp "$jar:$(cat "$jedis_path")" \
+    -d target/programs "${programs[@]}"
 }
 
 task_dist() {
@@ -95,39 +98,47 @@ task_install() {
   maven install -Dmaven.test.skip
 }
 
+# junit [OPTION...]: the tests tagged "redis" need the servers of with_redis.
+task_junit() {
+  need jar
+  maven test "$@"
+}
+
 task_test() {
   task_dist
   local newest
   newest=$(jdk 25)
-  maven test
-  maven test -Djvm="$newest/bin/java" -DargLine=--enable-native-access=ALL-UNNAMED
+  maven test -DexcludedGroups=redis
+  maven test -DexcludedGroups=redis -Djvm="$newest/bin/java" -DargLine=--enable-native-access=ALL-UNNAMED
   # The JVM prints most of what this finds as warnings, and carries on.
   rm -f target/jni.log
-  maven test -DargLine="-Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput -XX:LogFile=$here/target/jni.log"
+  with_redis "$here/tasks.sh" junit -DargLine="-Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput -XX:LogFile=$here/target/jni.log"
   [ -s target/jni.log ] || fail "-Xcheck:jni left no log"
   if grep WARNING target/jni.log; then fail "-Xcheck:jni found misuse"; fi
   for home in "$JAVA_HOME" "$newest"; do ./test-jar.sh "$home" "$DIST/${jar##*/}" "$examples/Example.java"; done
   echo "The Java tests pass on JDK 17 and 25"
 }
 
-# bench [INPUT...]
+# bench [INPUT|redis...]
 task_bench() {
   need jar
   local inputs input
   inputs=$("$ROOT/benches/tasks.sh" inputs)
   maven --activate-profiles bench package dependency:build-classpath -Dmaven.test.skip -Dmdep.outputFile=target/classpath
-  [ $# -gt 0 ] || set -- urls text ids
+  [ $# -gt 0 ] || set -- urls text ids redis
   for input in "$@"; do
+    local race=io.bloomwire.bench.Race servers=()
+    if [ "$input" = redis ]; then race=io.bloomwire.bench.RedisRace servers=(with_redis) input=urls; fi
     # Huge pages give the peers' bitmaps, which are on the heap, what ours has.
-    java -Xms3g -Xmx3g -XX:+UseParallelGC -XX:+UseTransparentHugePages -XX:+AlwaysPreTouch -Djmh.ignoreLock=true \
-      -Dinputs="$inputs" -Dinput="$input" -cp "bench/target/classes:$(cat bench/target/classpath)" io.bloomwire.bench.Race
+    "${servers[@]}" java -Xms3g -Xmx3g -XX:+UseParallelGC -XX:+UseTransparentHugePages -XX:+AlwaysPreTouch -Djmh.ignoreLock=true \
+      -Dinputs="$inputs" -Dinput="$input" -cp "bench/target/classes:$(cat bench/target/classpath)" "$race"
   done
 }
 
-# run SOURCE ARGS...: runs a source file against the jar. Paths must be absolute.
+# run SOURCE ARGS...: runs a source file against the jar and Jedis. Paths must be absolute.
 task_run() {
   need jar
-  java -Dfile.encoding=UTF-8 -cp "$jar" "$@"
+  java -Dfile.encoding=UTF-8 -cp "$jar:$(cat "$jedis_path")" "$@"
 }
 
 task_demo() { task_run "$examples/Demo.java" "$@"; }

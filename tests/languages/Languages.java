@@ -3,7 +3,9 @@ import static java.lang.Long.parseLong;
 import static java.lang.Long.parseUnsignedLong;
 
 import io.bloomwire.BloomFilter;
+import io.bloomwire.Filter;
 import io.bloomwire.Params;
+import io.bloomwire.RedisFilter;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -13,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
+import redis.clients.jedis.Jedis;
 
 /** Runs a job of ../tests/languages.rs through the jar. */
 final class Languages {
@@ -49,7 +52,16 @@ final class Languages {
           build(params.withSeed(parseUnsignedLong(fields[4])), Path.of(fields[5]));
           break;
         case "check":
-          check(Path.of(fields[1]));
+          try (var filter = BloomFilter.load(Path.of(fields[1]))) {
+            check(filter);
+          }
+          break;
+        case "redis-add":
+        case "redis-check":
+        case "redis-snapshot":
+          try (var client = new Jedis("127.0.0.1", parseInt(fields[1]))) {
+            onRedis(RedisFilter.open(client, fields[2]), fields);
+          }
           break;
         default:
           throw new IllegalArgumentException("unknown line: " + line);
@@ -78,27 +90,45 @@ final class Languages {
 
   private static void build(Params params, Path file) throws IOException {
     try (var filter = new BloomFilter(params)) {
-      for (Object key : KEYS.subList(0, KEYS.size() / 2)) {
-        if (key instanceof String) {
-          filter.add((String) key);
-        } else if (key instanceof Long) {
-          filter.add((Long) key);
-        } else {
-          filter.add((byte[]) key);
-        }
-      }
-      filter.update(KEYS.subList(KEYS.size() / 2, KEYS.size()));
+      add(filter, KEYS.size() / 2, 0);
       filter.save(file);
     }
   }
 
-  private static void check(Path file) throws IOException {
-    try (var filter = BloomFilter.load(file)) {
-      var answers = new StringBuilder();
-      for (boolean found : filter.containsMany(KEYS)) {
-        answers.append(found ? '1' : '0');
+  private static void onRedis(RedisFilter filter, String[] fields) throws IOException {
+    if (fields[0].equals("redis-add")) {
+      add(filter, 100, 1000);
+    } else if (fields[0].equals("redis-check")) {
+      check(filter);
+    } else {
+      try (var snapshot = filter.snapshot()) {
+        snapshot.save(Path.of(fields[3]));
       }
-      System.out.println(answers);
     }
+  }
+
+  /** Adds so many keys singly, so many by addMany, and the rest by update. */
+  private static void add(Filter filter, int singly, int answered) {
+    int first = Math.min(singly, KEYS.size());
+    int second = Math.min(first + answered, KEYS.size());
+    for (Object key : KEYS.subList(0, first)) {
+      if (key instanceof String) {
+        filter.add((String) key);
+      } else if (key instanceof Long) {
+        filter.add((Long) key);
+      } else {
+        filter.add((byte[]) key);
+      }
+    }
+    filter.addMany(KEYS.subList(first, second));
+    filter.update(KEYS.subList(second, KEYS.size()));
+  }
+
+  private static void check(Filter filter) {
+    var answers = new StringBuilder();
+    for (boolean found : filter.containsMany(KEYS)) {
+      answers.append(found ? '1' : '0');
+    }
+    System.out.println(answers);
   }
 }

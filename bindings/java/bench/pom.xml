@@ -7,7 +7,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>bloomwire-bench</artifactId>
-  <description>Bloomwire beside Guava and DataSketches</description>
+  <description>Bloomwire beside Guava, DataSketches and Redisson</description>
 
   <dependencies>
     <dependency>
@@ -24,6 +24,16 @@
       <groupId>org.apache.datasketches</groupId>
       <artifactId>datasketches-java</artifactId>
       <version>6.2.0</version>
+    </dependency>
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+      <version>${jedis.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.redisson</groupId>
+      <artifactId>redisson</artifactId>
+      <version>4.8.0</version>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

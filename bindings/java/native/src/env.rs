@@ -106,11 +106,16 @@ impl Env {
     /// An empty vector with room for `len` items. A refusal is an exception, not an abort.
     pub fn room<T>(self, len: usize) -> Outcome<Vec<T>> {
         let mut items = Vec::new();
-        items.try_reserve_exact(len).map_err(|_| {
+        self.reserve(&mut items, len)?;
+        Ok(items)
+    }
+
+    /// Makes room for `len` more items.
+    pub fn reserve<T>(self, items: &mut Vec<T>, len: usize) -> Outcome<()> {
+        items.try_reserve(len).map_err(|_| {
             let message = format!("cannot allocate {} bytes for a copy", len * size_of::<T>());
             self.throw(BLOOMWIRE_ERROR_OUT_OF_MEMORY, message.as_bytes())
-        })?;
-        Ok(items)
+        })
     }
 
     /// Runs a function of the C interface that writes its result through a pointer.
@@ -153,7 +158,7 @@ impl Env {
         Ok(())
     }
 
-    /// A new Java array with a few items.
+    /// A new Java array, of under 2^31 items.
     pub fn array<T: Item>(self, items: &[T]) -> Outcome<Array<T>> {
         // SAFETY: every failure returns at once, so no exception is pending.
         let array = Array(unsafe { T::new_array(self, items.len() as jint) }, Default::default());
@@ -170,6 +175,6 @@ natives! {
     }
 
     fn revision(_env) -> jint {
-        Ok(1)
+        Ok(2)
     }
 }

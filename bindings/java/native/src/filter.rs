@@ -11,21 +11,31 @@ use crate::params::{from_java, to_java};
 /// The address of a filter, which Java holds in a long.
 #[repr(transparent)]
 #[derive(Clone, Copy, Default)]
-pub struct Filter(u64);
+pub struct Filter(pub u64);
 
 impl Filter {
     #[inline(always)]
+    pub fn raw(self) -> *const bloomwire_filter {
+        self.0 as _
+    }
+
+    #[inline(always)]
     pub fn get(&self) -> Option<&bloomwire_filter> {
         // SAFETY: the address came from `make`, and Java keeps it alive until the call returns.
-        unsafe { (self.0 as *const bloomwire_filter).as_ref() }
+        unsafe { self.raw().as_ref() }
     }
 }
 
-fn make(
+pub fn make(
     env: Env,
     call: impl FnOnce(Option<&mut MaybeUninit<*mut bloomwire_filter>>) -> bloomwire_status,
 ) -> Outcome<Filter> {
     Ok(Filter(env.output(call)? as u64))
+}
+
+pub fn stats_to_java(env: Env, stats: bloomwire_stats) -> Outcome<Array<u64>> {
+    let (fill, rate) = (stats.fill_ratio.to_bits(), stats.current_error_rate.to_bits());
+    env.array(&[stats.estimated_count, fill, rate, stats.over_capacity.into()])
 }
 
 fn c_path(env: Env, path: &Array<u8>) -> Outcome<Vec<u8>> {
@@ -55,9 +65,7 @@ natives! {
     }
 
     fn stats(env, filter: Filter) -> Array<u64> {
-        let stats = env.output(|out| bloomwire_filter_stats(filter.get(), out))?;
-        let (fill, rate) = (stats.fill_ratio.to_bits(), stats.current_error_rate.to_bits());
-        env.array(&[stats.estimated_count, fill, rate, stats.over_capacity.into()])
+        stats_to_java(env, env.output(|out| bloomwire_filter_stats(filter.get(), out))?)
     }
 
     fn unionWith(env, filter: Filter, other: Filter) -> bool {

@@ -9,11 +9,14 @@ use jni_sys::jint;
 
 use crate::env::{Array, Env, Outcome};
 use crate::filter::Filter;
+use crate::gathered::Gathered;
 use crate::text;
 
 /// The values of `Batch.Operation`'s ordinal. Any other is a lookup.
-const UPDATE: jint = 0;
-const ADD: jint = 1;
+pub const UPDATE: jint = 0;
+pub const ADD: jint = 1;
+/// With this one, the address is that of [`Gathered`] keys and not of a filter.
+const GATHER: jint = 3;
 
 /// `Scratch.LIMIT`.
 const SCRATCH_UNITS: usize = 512;
@@ -36,9 +39,11 @@ struct Job(Env, Filter, jint, Array<bool>, jint);
 
 impl Job {
     fn packed(self, data: &[u8], ends: &[usize]) -> Outcome<()> {
-        let keys = keys(BLOOMWIRE_KEYS_PACKED, ends.len(), data.as_ptr().cast());
+        if self.2 == GATHER {
+            return Gathered(self.1.0).append(self.0, data, ends);
+        }
         // SAFETY: the batch describes these slices.
-        unsafe { self.run(&bloomwire_keys { size: data.len(), ends: ends.as_ptr(), ..keys }) }
+        unsafe { self.run(&packed(data, ends)) }
     }
 
     /// The pointers in `keys` must follow the C header's rules.
@@ -62,6 +67,11 @@ impl Job {
 
 fn keys(layout: bloomwire_layout, count: usize, data: *const c_void) -> bloomwire_keys {
     bloomwire_keys { layout, count, data, size: 0, ends: std::ptr::null(), separator: 0 }
+}
+
+pub fn packed(data: &[u8], ends: &[usize]) -> bloomwire_keys {
+    let keys = keys(BLOOMWIRE_KEYS_PACKED, ends.len(), data.as_ptr().cast());
+    bloomwire_keys { size: data.len(), ends: ends.as_ptr(), ..keys }
 }
 
 /// The items of a chunk's keys end to end, and where each key ends.
@@ -138,6 +148,9 @@ natives! {
         out: Array<bool>, at: jint
     ) -> () {
         let data = env.read(&data, start, count)?;
+        if operation == GATHER {
+            return Gathered(filter.0).append_integers(env, &data);
+        }
         let keys = keys(BLOOMWIRE_KEYS_INT64, data.len(), data.as_ptr().cast());
         // SAFETY: the batch describes `data`.
         unsafe { Job(env, filter, operation, out, at).run(&keys) }

@@ -22,6 +22,8 @@ macro_rules! natives {
 
 mod env;
 mod filter;
+mod gathered;
 mod keys;
 mod params;
+mod redis;
 mod text;

@@ -3,6 +3,7 @@ package io.bloomwire;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.List;
 
 /**
@@ -14,7 +15,13 @@ final class Batch {
   enum Operation {
     UPDATE,
     ADD,
-    CONTAINS
+    CONTAINS,
+    /** Keeps the keys for a call on Redis. The handle is one from {@link Batch#gathering}. */
+    GATHER;
+
+    boolean answers() {
+      return this == ADD || this == CONTAINS;
+    }
   }
 
   private enum Type {
@@ -29,7 +36,7 @@ final class Batch {
   /** Chars or bytes in a chunk, unless one key has more. */
   private static final int CHUNK_SIZE = 1 << 15;
 
-  private static final boolean[] NO_ANSWERS = {};
+  static final boolean[] NO_ANSWERS = {};
 
   private final Handle handle;
   private final int operation;
@@ -47,7 +54,7 @@ final class Batch {
     handle.requireOpen();
     this.handle = handle;
     this.operation = operation.ordinal();
-    answers = operation == Operation.UPDATE ? NO_ANSWERS : new boolean[expected];
+    answers = operation.answers() ? new boolean[expected] : NO_ANSWERS;
     ends = new int[Math.max(1, Math.min(expected, CHUNK_KEYS))];
   }
 
@@ -92,7 +99,7 @@ final class Batch {
   }
 
   static boolean[] run(Handle handle, Operation operation, Iterable<?> keys) {
-    if (operation != Operation.UPDATE) {
+    if (operation.answers()) {
       return run(handle, operation, toArray(keys));
     }
     int expected = keys instanceof List ? ((List<?>) keys).size() : CHUNK_KEYS;
@@ -105,6 +112,21 @@ final class Batch {
       batch.send(0);
     }
     return NO_ANSWERS;
+  }
+
+  /** Native room for keys, which the caller must close. */
+  static Handle gathering() {
+    return new Handle(Native.gather(), Native::freeGathered);
+  }
+
+  /** Gathers up to {@code limit} keys. Errors count them from {@code first}. */
+  static void gather(Handle gathered, Iterator<?> keys, int first, int limit) {
+    var batch = new Batch(gathered, Operation.GATHER, limit);
+    batch.sent = first;
+    for (int taken = 0; taken < limit && keys.hasNext(); taken++) {
+      batch.put(keys.next());
+    }
+    batch.send(0);
   }
 
   private static Object[] toArray(Iterable<?> keys) {

@@ -8,19 +8,15 @@ import java.util.Objects;
 /**
  * A Bloom filter in native memory. A key that was added is always found.
  *
- * <p>A key is bytes. Text is its UTF-8, with each lone surrogate as U+FFFD, and a number is its
- * decimal text. A batch may mix String, Character, byte[], Long, Integer and Short. Null is a
- * {@link NullPointerException}, and any other object an {@link IllegalArgumentException}.
- *
  * <p>Any number of threads may use a filter at once. Of several that add one new key exactly one is
  * told that it is new, barring a false positive. The garbage collector frees a forgotten filter,
  * but cannot see its size, so {@link #close} large ones.
  */
-public final class BloomFilter implements AutoCloseable {
+public final class BloomFilter extends Filter implements AutoCloseable {
   /** The longest array that every JVM can make. */
   private static final int MAX_ARRAY = Integer.MAX_VALUE - 8;
 
-  private final Handle handle;
+  final Handle handle;
   private final Params params;
 
   /**
@@ -51,12 +47,12 @@ public final class BloomFilter implements AutoCloseable {
     this(own(Native.create(params.fields)));
   }
 
-  private BloomFilter(Handle handle) {
+  BloomFilter(Handle handle) {
     this.handle = handle;
     params = new Params(handle.use(Native::params));
   }
 
-  private static Handle own(long address) {
+  static Handle own(long address) {
     return new Handle(address, Native::free);
   }
 
@@ -106,248 +102,32 @@ public final class BloomFilter implements AutoCloseable {
     return new BloomFilter(own(Native.open(NativePath.of(path), true)));
   }
 
-  /**
-   * Adds a key.
-   *
-   * @param key text
-   * @return whether it is new
-   */
-  public boolean add(String key) {
-    return OneKey.run(handle, true, key);
+  @Override
+  boolean one(boolean add, String key) {
+    return OneKey.run(handle, add, key);
   }
 
-  /**
-   * Adds a key.
-   *
-   * @param key bytes
-   * @return whether it is new
-   */
-  public boolean add(byte[] key) {
-    return OneKey.run(handle, true, key);
+  @Override
+  boolean one(boolean add, byte[] key) {
+    return OneKey.run(handle, add, key);
   }
 
-  /**
-   * Adds a key.
-   *
-   * @param key a number, the same key as its decimal text
-   * @return whether it is new
-   */
-  public boolean add(long key) {
-    return OneKey.run(handle, true, key);
+  @Override
+  boolean one(boolean add, long key) {
+    return OneKey.run(handle, add, key);
   }
 
-  /**
-   * Adds a key.
-   *
-   * @param key a character, the same key as its text and never a number
-   * @return whether it is new
-   */
-  public boolean add(char key) {
-    return add(String.valueOf(key));
+  @Override
+  boolean[] many(Operation operation, Feed keys) {
+    return keys.run(handle, operation);
   }
 
-  /**
-   * Checks a key.
-   *
-   * @param key text
-   * @return false if it was never added
-   */
-  public boolean contains(String key) {
-    return OneKey.run(handle, false, key);
-  }
-
-  /**
-   * Checks a key.
-   *
-   * @param key bytes
-   * @return false if it was never added
-   */
-  public boolean contains(byte[] key) {
-    return OneKey.run(handle, false, key);
-  }
-
-  /**
-   * Checks a key.
-   *
-   * @param key a number, the same key as its decimal text
-   * @return false if it was never added
-   */
-  public boolean contains(long key) {
-    return OneKey.run(handle, false, key);
-  }
-
-  /**
-   * Checks a key.
-   *
-   * @param key a character, the same key as its text and never a number
-   * @return false if it was never added
-   */
-  public boolean contains(char key) {
-    return contains(String.valueOf(key));
-  }
-
-  /**
-   * Adds keys in the fastest way. If one is refused, those before it were added.
-   *
-   * @param keys the keys
-   */
-  public void update(Iterable<?> keys) {
-    Batch.run(handle, Operation.UPDATE, keys);
-  }
-
-  /**
-   * Adds keys in the fastest way. If one is refused, those before it were added.
-   *
-   * @param keys the keys
-   */
-  public void update(Object[] keys) {
-    Batch.run(handle, Operation.UPDATE, keys);
-  }
-
-  /**
-   * Adds keys in the fastest way.
-   *
-   * @param keys the keys
-   */
-  public void update(long[] keys) {
-    Batch.run(handle, Operation.UPDATE, keys);
-  }
-
-  /**
-   * Adds keys in the fastest way.
-   *
-   * @param keys the keys
-   */
-  public void update(int[] keys) {
-    Batch.run(handle, Operation.UPDATE, keys);
-  }
-
-  /**
-   * Adds keys in order. If one is refused, none was added.
-   *
-   * @param keys the keys
-   * @return whether each was new
-   */
-  public boolean[] addMany(Iterable<?> keys) {
-    return Batch.run(handle, Operation.ADD, keys);
-  }
-
-  /**
-   * Adds keys in order. If one is refused, none was added.
-   *
-   * @param keys the keys
-   * @return whether each was new
-   */
-  public boolean[] addMany(Object[] keys) {
-    return Batch.run(handle, Operation.ADD, keys);
-  }
-
-  /**
-   * Adds keys in order.
-   *
-   * @param keys the keys
-   * @return whether each was new
-   */
-  public boolean[] addMany(long[] keys) {
-    return Batch.run(handle, Operation.ADD, keys);
-  }
-
-  /**
-   * Adds keys in order.
-   *
-   * @param keys the keys
-   * @return whether each was new
-   */
-  public boolean[] addMany(int[] keys) {
-    return Batch.run(handle, Operation.ADD, keys);
-  }
-
-  /**
-   * Checks keys.
-   *
-   * @param keys the keys
-   * @return whether each may be present
-   */
-  public boolean[] containsMany(Iterable<?> keys) {
-    return Batch.run(handle, Operation.CONTAINS, keys);
-  }
-
-  /**
-   * Checks keys.
-   *
-   * @param keys the keys
-   * @return whether each may be present
-   */
-  public boolean[] containsMany(Object[] keys) {
-    return Batch.run(handle, Operation.CONTAINS, keys);
-  }
-
-  /**
-   * Checks keys.
-   *
-   * @param keys the keys
-   * @return whether each may be present
-   */
-  public boolean[] containsMany(long[] keys) {
-    return Batch.run(handle, Operation.CONTAINS, keys);
-  }
-
-  /**
-   * Checks keys.
-   *
-   * @param keys the keys
-   * @return whether each may be present
-   */
-  public boolean[] containsMany(int[] keys) {
-    return Batch.run(handle, Operation.CONTAINS, keys);
-  }
-
-  /**
-   * Finds the bits that a key sets.
-   *
-   * @param key text
-   * @return its SETBIT offsets
-   */
-  public long[] positions(String key) {
-    return params.positions(key);
-  }
-
-  /**
-   * Finds the bits that a key sets.
-   *
-   * @param key bytes
-   * @return its SETBIT offsets
-   */
-  public long[] positions(byte[] key) {
-    return params.positions(key);
-  }
-
-  /**
-   * Finds the bits that a key sets.
-   *
-   * @param key a number, the same key as its decimal text
-   * @return its SETBIT offsets
-   */
-  public long[] positions(long key) {
-    return params.positions(key);
-  }
-
-  /**
-   * Finds the bits that a key sets.
-   *
-   * @param key a character, the same key as its text and never a number
-   * @return its SETBIT offsets
-   */
-  public long[] positions(char key) {
-    return params.positions(key);
-  }
-
-  /** {@return the shape, and the request it was sized for} */
+  @Override
   public Params params() {
     return params;
   }
 
-  /** {@return how full the filter is, from reading the whole bitmap} */
+  @Override
   public Stats stats() {
     return new Stats(handle.use(Native::stats));
   }

@@ -16,6 +16,22 @@ public class BloomwireException extends RuntimeException {
     UNSUPPORTED,
     /** The filter is a mapped file, and cannot be changed. */
     READ_ONLY,
+    /** See {@link RedisFilterException.Missing}. */
+    MISSING,
+    /** See {@link RedisFilterException.Replaced}. */
+    REPLACED,
+    /** See {@link RedisFilterException.Foreign}. */
+    FOREIGN,
+    /** See {@link RedisFilterException.Busy}. */
+    BUSY,
+    /** See {@link RedisFilterException.Full}. */
+    FULL,
+    /** See {@link RedisFilterException.Replica}. */
+    REPLICA,
+    /** See {@link RedisFilterException.Denied}. */
+    DENIED,
+    /** See {@link RedisFilterException.Failed}. */
+    FAILED,
     /** Bloomwire hit a bug of its own. */
     INTERNAL
   }

@@ -9,7 +9,7 @@ import java.nio.ByteBuffer;
  */
 final class Native {
   /** Raised here and in the library whenever a native method changes. */
-  private static final int REVISION = 1;
+  private static final int REVISION = 2;
 
   static {
     NativeLibrary.load();
@@ -80,4 +80,59 @@ final class Native {
 
   static native void manyTexts(
       long filter, int operation, char[] data, int[] ends, int count, boolean[] out, int at);
+
+  static native long gather();
+
+  static native long countGathered(long keys);
+
+  static native void freeGathered(long keys);
+
+  static native long redisOpen(byte[] name);
+
+  static native long redisCreate(
+      byte[] name, long[] params, double ttl, double lease, boolean fromSource);
+
+  static native long redisPublish(byte[] name, long local, double ttl);
+
+  static native long redisRebuild(long remote, long capacity, double errorRate, double lease);
+
+  static native long redisKeys(long remote, int operation, long keys);
+
+  static native long redisMerge(long remote, long local);
+
+  static native long redisSnapshot(long remote);
+
+  static native long redisStats(long remote);
+
+  static native long redisTtl(long remote);
+
+  static native long redisExpire(long remote, double seconds);
+
+  static native long redisDelete(long remote);
+
+  static native long[] redisParams(long remote);
+
+  static native void freeRemote(long remote);
+
+  static native long[] step(long operation);
+
+  static native byte[] word(long address, long size);
+
+  static native boolean reply(long operation, int index, boolean isError, byte[] data);
+
+  static native boolean giveKeys(long operation, long keys);
+
+  static native boolean endKeys(long operation, boolean failed);
+
+  static native long takeRemote(long operation);
+
+  static native long takeFilter(long operation);
+
+  static native boolean[] takeAnswers(long operation, int count);
+
+  static native long[] takeStats(long operation);
+
+  static native long takeTtl(long operation);
+
+  static native void freeOperation(long operation);
 }

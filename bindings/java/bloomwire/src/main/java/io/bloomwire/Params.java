@@ -75,7 +75,7 @@ public final class Params {
   }
 
   /** The library's numbers are unsigned, so it would see a negative one as huge. */
-  private static long positive(String name, long value) {
+  static long positive(String name, long value) {
     if (value < 1) {
       throw new IllegalArgumentException(name + " must be at least 1, not " + value);
     }

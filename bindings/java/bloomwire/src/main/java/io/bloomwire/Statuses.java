@@ -13,6 +13,14 @@ final class Statuses {
   private static final int UNSUPPORTED = -5;
   private static final int READ_ONLY = -6;
   private static final int IO = -7;
+  private static final int MISSING = -10;
+  private static final int REPLACED = -11;
+  private static final int FOREIGN = -12;
+  private static final int BUSY = -13;
+  private static final int FULL = -14;
+  private static final int REPLICA = -15;
+  private static final int DENIED = -16;
+  private static final int FAILED = -17;
 
   private Statuses() {}
 
@@ -34,6 +42,22 @@ final class Statuses {
         throw new BloomwireException(Kind.UNSUPPORTED, message);
       case READ_ONLY:
         throw new BloomwireException(Kind.READ_ONLY, message);
+      case MISSING:
+        throw new RedisFilterException.Missing(message);
+      case REPLACED:
+        throw new RedisFilterException.Replaced(message);
+      case FOREIGN:
+        throw new RedisFilterException.Foreign(message);
+      case BUSY:
+        throw new RedisFilterException.Busy(message);
+      case FULL:
+        throw new RedisFilterException.Full(message);
+      case REPLICA:
+        throw new RedisFilterException.Replica(message);
+      case DENIED:
+        throw new RedisFilterException.Denied(message);
+      case FAILED:
+        throw new RedisFilterException.Failed(message);
       default:
         throw new BloomwireException(Kind.INTERNAL, message);
     }
