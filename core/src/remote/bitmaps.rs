@@ -16,7 +16,7 @@ use crate::scheme::BLOCK_BYTES;
 use crate::table::Table;
 
 /// Small enough for the server to OR in Lua, when it must, in about 10 ms.
-const CHUNK: u64 = 256 << 10;
+pub(super) const CHUNK: u64 = 256 << 10;
 const COUNTING_CHUNK: u64 = 8 << 20;
 
 /// A shard's part of a filter in memory.
@@ -29,6 +29,12 @@ pub(super) struct Bits<'a> {
 impl<'a> Bits<'a> {
     pub fn of_shard(table: &'a Table, index: usize) -> Self {
         Self { table, first_block: index as u64 * table.params().shape().blocks }
+    }
+
+    pub fn read(&self, Range { start, end }: Range<u64>) -> Vec<u8> {
+        let mut bytes = vec![0; (end - start) as usize];
+        self.table.read((self.first_block + start / BLOCK_BYTES) as usize, &mut bytes);
+        bytes
     }
 }
 
@@ -64,26 +70,25 @@ pub(super) async fn download(
     in_chunks(header, CHUNK, each).await.map(drop)
 }
 
-/// ORs `bits` into `target`, and into its staging key if it has one, which must be of its shape.
+/// ORs `bits` into the shard, and into its staging key if it has one, which must be of its shape.
 pub(super) async fn upload(
     io: &Io,
     place: &Place,
-    target: (&[u8], &Header),
+    header: &Header,
     bits: Bits<'_>,
 ) -> Result<(), Fault> {
     let each = |Range { start, end }| async move {
-        let mut bytes = vec![0; (end - start) as usize];
-        bits.table.read((bits.first_block + start / BLOCK_BYTES) as usize, &mut bytes);
+        let bytes = bits.read(start..end);
         // The first always goes, so that even an empty filter finds out about a lost key.
         if start > 0 && bytes.iter().all(|&byte| byte == 0) {
             return Ok(());
         }
         let range = ranges(once(start), end - start);
         let pieces: [&[u8]; 5] = [&range, &bytes, &place.suffixes.staging, &range, &bytes];
-        let pieces = if target.1.next.is_some() { &pieces[..] } else { &pieces[..2] };
-        place.write(io, target, false, pieces).await.map(drop)
+        let pieces = if header.next.is_some() { &pieces[..] } else { &pieces[..2] };
+        place.write(io, header, false, pieces).await.map(drop)
     };
-    in_chunks(target.1, CHUNK, each).await.map(drop)
+    in_chunks(header, CHUNK, each).await.map(drop)
 }
 
 pub(super) async fn count_ones(io: &Io, place: &Place, header: &Header) -> Result<u64, Fault> {

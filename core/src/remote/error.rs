@@ -42,7 +42,7 @@ pub enum RedisError {
     )]
     Unsettled { key: String },
     #[error(
-        "the new {key:?} was not put in place, because its staging key or the filter itself was \
+        "the new {key:?} was not put in place, because the filter or some of what was staged was \
          lost; if the source is slow to give keys, ask for a longer lease"
     )]
     LeaseLost { key: String },
@@ -125,6 +125,7 @@ impl RedisError {
             "o permissions to",
             "executing the script can't",
             "nknown command",
+            "nknown Redis command",
         ]) {
             Self::Denied(message)
         } else {

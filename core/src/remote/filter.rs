@@ -51,7 +51,7 @@ impl RemoteFilter {
         Operation::new(|io| async move {
             let replacement =
                 Replacement::new((&io, &name, environment), None, params, options, contents)?;
-            let mut pause = Duration::from_millis(5);
+            let (mut pause, mut surprises) = (Duration::from_millis(5), 0);
             loop {
                 let (place, found) = Place::inspect(&io, &name, 0).await?;
                 if let Some(header) = found {
@@ -59,7 +59,10 @@ impl RemoteFilter {
                 }
                 match replacement.run((place, None)).await {
                     Ok(Some(shards)) => return Ok(Self { shards: shards.into(), environment }),
-                    Ok(None) | Err(RedisError::Busy { .. }) => io.wait(pause).await,
+                    Ok(None) if surprises < MAX_ATTEMPTS => surprises += 1,
+                    Ok(None) => return Err(RedisError::Unsettled { key: text(&name) }),
+                    // This ends with the other caller's work, or with its lease.
+                    Err(RedisError::Busy { .. }) => io.wait(pause).await,
                     Err(error) => return Err(error),
                 }
                 pause = (pause * 2).min(Duration::from_millis(250));
@@ -245,14 +248,7 @@ impl RemoteFilter {
     /// Deletes whatever is left of the filter, and no other that has taken its name.
     pub fn delete(&self) -> Operation<'static, ()> {
         self.operation(|this, io| async move {
-            let io = &io;
-            let delete = |shard| async move {
-                match Shard::command(shard, io, &[b"UNLINK"]).await {
-                    Ok(_) | Err(RedisError::Missing { .. }) => Ok(()),
-                    Err(error) => Err(error),
-                }
-            };
-            this.on_shards(delete).await.map(drop)
+            this.on_shards(|shard| shard.delete(&io)).await.map(drop)
         })
     }
 
@@ -377,5 +373,5 @@ async fn merge_shard(
             Err(fault) => fault,
         });
     }
-    bitmaps::upload(io, place, (&place.key, &header), Bits::of_shard(table, header.index)).await
+    bitmaps::upload(io, place, &header, Bits::of_shard(table, header.index)).await
 }

@@ -90,6 +90,16 @@ impl Header {
             }
     }
 
+    /// The part of the trailer that all of this filter's keys have, once it has a lineage.
+    pub fn lineage_bytes(&self) -> &[u8] {
+        &self.bytes[48..56]
+    }
+
+    /// The part that tells this bitmap from any other that the shard has had or will have.
+    pub fn identity(&self) -> &[u8] {
+        &self.bytes[48..64]
+    }
+
     pub fn shape(&self) -> Shape {
         self.params.shape()
     }

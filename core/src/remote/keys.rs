@@ -87,7 +87,9 @@ async fn by_block(io: &Io, shard: &Shard, call: Call, hashes: &[u64]) -> RedisRe
     // however the requests overtake each other.
     let mut sorted: Vec<(u64, usize)> = hashes.iter().copied().zip(0..).collect();
     sorted.sort_unstable();
-    let keys_a_request = BLOCKS_A_REQUEST / shard.header().shape().rounds as usize;
+    let header = shard.header();
+    let rounds = header.shape().rounds + header.next.map_or(0, |next| next.rounds);
+    let keys_a_request = BLOCKS_A_REQUEST / rounds as usize;
     let (mut parts, mut rest) = (Vec::new(), &sorted[..]);
     while let Some(&(last, _)) = rest[..rest.len().min(keys_a_request)].last() {
         let part;
@@ -122,7 +124,7 @@ async fn request(
             pieces.extend([place.suffixes.staging.clone(), staged.ranges(), staged.bits()]);
         }
         let pieces: Vec<&[u8]> = pieces.iter().map(Vec::as_slice).collect();
-        place.write(io, (&place.key, &header), call == Call::Add, &pieces).await?
+        place.write(io, &header, call == Call::Add, &pieces).await?
     };
     if call == Call::Update {
         return Ok(Vec::new());
@@ -227,6 +229,6 @@ async fn update_in_bulk(
     let mut filter = shard_alone(&header, header.shape())?;
     filter.update(as_keys(hashes));
     let bits = Bits { table: &filter.table, first_block: 0 };
-    bitmaps::upload(io, &shard.place, (&shard.place.key, &header), bits).await?;
+    bitmaps::upload(io, &shard.place, &header, bits).await?;
     Ok(Vec::new())
 }

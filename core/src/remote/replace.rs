@@ -4,6 +4,7 @@
 //! name appears only when every shard is full.
 
 use alloc::vec::Vec;
+use core::convert::Infallible;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use core::time::Duration;
 
@@ -72,7 +73,7 @@ impl<'a> Replacement<'a> {
 
     /// Gives the new shards, or `None` if shard 0 is no longer what was inspected.
     pub async fn run(&self, first: (Place, Option<Header>)) -> RedisResult<Option<Vec<Shard>>> {
-        let Some(first) = Staging::begin(self.io, first, self.header, self.lease).await? else {
+        let Some(first) = self.begin(first, self.header).await? else {
             return Ok(None);
         };
         let others = Mutex::new(Vec::new());
@@ -85,11 +86,33 @@ impl<'a> Replacement<'a> {
             outcome = self.fill_and_swap(&staged).await;
         }
         if let Err(error) = outcome {
-            let _ =
-                join(staged.len(), SHARDS_AT_ONCE, |index| staged[index].abandon(self.io)).await;
+            self.clean_up(&staged).await;
             return Err(error);
         }
         Ok(Some(staged.into_iter().map(Staging::into_shard).collect()))
+    }
+
+    async fn begin(
+        &self,
+        found: (Place, Option<Header>),
+        header: Header,
+    ) -> RedisResult<Option<Staging>> {
+        let will_be_filled = !matches!(self.contents, Contents::Empty);
+        Staging::begin(self.io, found, header, self.lease, will_be_filled).await
+    }
+
+    /// Goes on past errors, since one node of a cluster may be down while the others are not.
+    async fn clean_up(&self, staged: &[Staging]) {
+        // Shards of a name that will never appear have no lease, and nobody to delete them.
+        let is_stillborn = staged[0].abandon(self.io).await && self.is_new_name;
+        let remove = |offset: usize| async move {
+            let staging = &staged[offset + 1];
+            if !staging.abandon(self.io).await && is_stillborn {
+                staging.withdraw(self.io).await;
+            }
+            Ok::<_, Infallible>(())
+        };
+        let Ok(_) = join(staged.len() - 1, SHARDS_AT_ONCE, remove).await;
     }
 
     async fn stage_others(
@@ -143,7 +166,7 @@ impl<'a> Replacement<'a> {
         let header = Header { index, ..self.header }.encoded();
         for _ in 0..MAX_ATTEMPTS {
             let found = self.inspect(first, index, end).await?;
-            if let Some(staging) = Staging::begin(self.io, found, header, self.lease).await? {
+            if let Some(staging) = self.begin(found, header).await? {
                 return Ok(staging);
             }
         }
@@ -180,14 +203,7 @@ impl<'a> Replacement<'a> {
             }
         };
         if let Some(table) = table {
-            let mut renewed = None;
-            for (group, stagings) in staged.chunks(SHARDS_AT_ONCE).enumerate() {
-                self.renew_if_due(staged, &mut renewed).await?;
-                let fill = |index: usize| {
-                    stagings[index].fill(io, Bits::of_shard(table, group * SHARDS_AT_ONCE + index))
-                };
-                join(stagings.len(), SHARDS_AT_ONCE, fill).await?;
-            }
+            self.fill(staged, table).await?;
         }
         let ttl = self.ttl.map(|ttl| decimal(ttl.as_millis() as u64));
         let ttl_of_lost = &self.ttl_of_first(staged).await?;
@@ -198,6 +214,21 @@ impl<'a> Replacement<'a> {
         };
         join(staged.len() - 1, SHARDS_AT_ONCE, |index| swap(index + 1)).await?;
         swap(0).await
+    }
+
+    async fn fill(&self, staged: &[Staging], table: &Table) -> RedisResult<()> {
+        let mut renewed = None;
+        for (group, stagings) in staged.chunks(SHARDS_AT_ONCE).enumerate() {
+            for stripe in 0..staged[0].stripes() {
+                self.renew_if_due(staged, &mut renewed).await?;
+                let fill = |index: usize| {
+                    let bits = Bits::of_shard(table, group * SHARDS_AT_ONCE + index);
+                    stagings[index].fill(self.io, bits, stripe)
+                };
+                join(stagings.len(), SHARDS_AT_ONCE, fill).await?;
+            }
+        }
+        Ok(())
     }
 
     /// The TTL for a shard that was lost and is being restored, as an argument of `swap.lua`.

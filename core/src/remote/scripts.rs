@@ -21,7 +21,8 @@ macro_rules! script {
 
 pub(super) static INSPECT: Script = script!("inspect");
 pub(super) static READ: Script = script!("guard", "blocks", "read");
-pub(super) static WRITE: Script = script!("guard", "blocks", "write");
+pub(super) static WRITE: Script = script!("guard", "blocks", "union", "write");
+pub(super) static FILL: Script = script!("guard", "blocks", "union", "fill");
 pub(super) static COMMAND: Script = script!("guard", "command");
 pub(super) static STAGE: Script = script!("guard", "stage");
 pub(super) static SWAP: Script = script!("guard", "swap");

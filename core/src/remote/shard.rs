@@ -40,17 +40,17 @@ impl Place {
         RedisError::Missing { key: text(&self.key) }
     }
 
-    /// ORs bits into `key`, which is this or its staging key, and if asked gives what was there.
+    /// ORs bits into the key, and if asked gives what was there.
     pub async fn write(
         &self,
         io: &Io,
-        (key, header): (&[u8], &Header),
+        header: &Header,
         wants_old: bool,
         pieces: &[&[u8]],
     ) -> Result<Vec<u8>, Fault> {
         let [left, right] = &self.suffixes.scratch;
         let start: [&[u8]; 4] = [&header.bytes, left, right, if wants_old { b"1" } else { b"0" }];
-        WRITE.run(io, key, &[&start, pieces].concat()).await
+        WRITE.run(io, &self.key, &[&start, pieces].concat()).await
     }
 }
 
@@ -92,7 +92,9 @@ impl Shard {
     pub async fn refresh(&self, io: &Io) -> RedisResult<Header> {
         let known = self.header();
         let (_, found) = inspect(io, &self.place.key, known.index).await?;
-        self.follow(found.ok_or_else(|| self.place.missing())?)
+        let found = found.ok_or_else(|| self.place.missing())?;
+        // A clone may have adopted the file since, and the old trailer would then look foreign.
+        if found.bytes == known.bytes { Ok(found) } else { self.follow(found) }
     }
 
     pub fn follow(&self, found: Header) -> RedisResult<Header> {
@@ -143,6 +145,21 @@ impl Shard {
             command(io, &self.place.key, &header.bytes, words).await
         })
         .await
+    }
+
+    /// Deletes the key, and any staging key of this filter, whose lease would hold up a `create`.
+    pub async fn delete(&self, io: &Io) -> RedisResult<()> {
+        match self.command(io, &[b"UNLINK"]).await {
+            Ok(_) | Err(RedisError::Missing { .. }) => {}
+            Err(error) => return Err(error),
+        }
+        let header = self.header();
+        if header.lineage != 0 {
+            // If this fails the key still expires.
+            let key = self.place.staging_key();
+            let _ = command(io, &key, header.lineage_bytes(), &[b"UNLINK"]).await;
+        }
+        Ok(())
     }
 
     async fn rewrite(&self, io: &Io, old: &Header, new: Header) -> Result<(), Fault> {

@@ -3,17 +3,28 @@
 //! While the live trailer is marked, every add goes to both keys. An add that finds the staging
 //! key gone removes the mark, and a swap needs both the mark and the key. So a bitmap that has
 //! missed an add is never swapped in.
+//!
+//! Nor is one that has missed a chunk, as when a lagging replica takes over in the middle of the
+//! upload. The staging trailer's check starts as four tallies, each short by the number of chunks
+//! that will count it up. A swap needs the true check.
 
 use alloc::vec::Vec;
 use core::time::Duration;
 
-use super::bitmaps::{self, Bits};
+use super::bitmaps::{Bits, CHUNK};
 use super::error::{Fault, text};
 use super::header::Header;
+use super::join::join;
 use super::operation::Io;
-use super::scripts::{STAGE, SWAP, command, decimal};
+use super::scripts::{FILL, STAGE, SWAP, command, decimal, ranges};
 use super::shard::{Place, Shard};
 use super::{RedisError, RedisResult};
+use crate::scheme::BLOCK_BYTES;
+use crate::trailer::field;
+
+/// As many chunks can be on their way at once, one for each tally. They make up a stripe.
+const TALLIES: u64 = 4;
+const TALLIES_AT: u64 = 80;
 
 pub(super) struct Staging {
     place: Place,
@@ -34,6 +45,7 @@ impl Staging {
         (place, found): (Place, Option<Header>),
         header: Header,
         lease: Duration,
+        will_be_filled: bool,
     ) -> RedisResult<Option<Self>> {
         let live = found.filter(|found| found.goes_on_as(&header)).map(|live| {
             Header { generation: !header.generation, next: Some(header.shape()), ..live }.encoded()
@@ -42,35 +54,72 @@ impl Staging {
         // Holding shard 0's lease entitles us to the others.
         let takes_over: &[u8] = if header.index > 0 { b"1" } else { b"0" };
         let (offset, live_offset) = (header.offset(), live.as_ref().map(Header::offset));
+        let mut trailer = header.bytes;
+        if will_be_filled {
+            for (at, tally) in (0..TALLIES).map(|chunk| tally_before(&header, chunk)) {
+                trailer[at as usize..][..2].copy_from_slice(&tally);
+            }
+        }
         let mut arguments = Vec::from([
             believed(&found),
             &place.suffixes.staging,
             &offset,
-            &header.bytes,
+            &trailer,
             &lease,
             takes_over,
         ]);
         if let (Some(live), Some(offset)) = (&live, &live_offset) {
             arguments.extend([&offset[..], &live.bytes]);
         }
-        match STAGE.run(io, &place.key, &arguments).await {
-            Ok(_) => Ok(Some(Self { place, key, header, live, lease })),
+        let outcome = STAGE.run(io, &place.key, &arguments).await;
+        let staging = Self { place, key, header, live, lease };
+        match outcome {
+            Ok(_) => Ok(Some(staging)),
             Err(Fault::Error(RedisError::Failed(cause)))
                 if cause.contains("maximum allowed size") =>
             {
                 Err(RedisError::ShardTooLarge { bytes: header.bitmap_len() })
             }
-            Err(Fault::Error(error)) => Err(error),
+            Err(Fault::Error(error @ RedisError::Busy { .. })) => Err(error),
+            Err(Fault::Error(error)) => {
+                // The script may have run, and its lease would then refuse the caller's retry.
+                staging.abandon(io).await;
+                Err(error)
+            }
             Err(_) => Ok(None),
         }
     }
 
     pub async fn renew(&self, io: &Io) -> RedisResult<()> {
-        self.settled(command(io, &self.key, &self.header.bytes, &[b"PEXPIRE", &self.lease]).await)
+        self.settled(
+            command(io, &self.key, self.header.identity(), &[b"PEXPIRE", &self.lease]).await,
+        )
     }
 
-    pub async fn fill(&self, io: &Io, bits: Bits<'_>) -> RedisResult<()> {
-        self.settled(bitmaps::upload(io, &self.place, (&self.key, &self.header), bits).await)
+    pub fn stripes(&self) -> u64 {
+        chunks(&self.header).div_ceil(TALLIES)
+    }
+
+    /// Uploads one stripe. All must be uploaded, in order.
+    pub async fn fill(&self, io: &Io, bits: Bits<'_>, stripe: u64) -> RedisResult<()> {
+        let (header, first) = (&self.header, stripe * TALLIES);
+        let count = TALLIES.min(chunks(header) - first) as usize;
+        let send = |index: usize| async move {
+            let chunk = first + index as u64;
+            let start = chunk * CHUNK;
+            let mut bytes = bits.read(start..header.bitmap_len().min(start + CHUNK));
+            if bytes.iter().all(|&byte| byte == 0) {
+                bytes.truncate(BLOCK_BYTES as usize);
+            }
+            let range = ranges(core::iter::once(start), bytes.len() as u64);
+            let [(at, before), (_, after)] =
+                [chunk, chunk + TALLIES].map(|chunk| tally_before(header, chunk));
+            let ([left, right], at) =
+                (&self.place.suffixes.scratch, decimal(header.bitmap_len() + at));
+            let arguments = [header.identity(), left, right, &range, &bytes, &at, &before, &after];
+            FILL.run(io, &self.key, &arguments).await
+        };
+        self.settled(join(count, count, send).await)
     }
 
     /// `ttl` is an argument of `swap.lua`.
@@ -81,11 +130,14 @@ impl Staging {
     }
 
     /// Frees the lease now. If this fails it still expires, so the caller's own error matters more.
-    pub async fn abandon(&self, io: &Io) -> RedisResult<()> {
-        match command(io, &self.key, &self.header.bytes, &[b"UNLINK"]).await {
-            Err(Fault::Error(error)) => Err(error),
-            _ => Ok(()),
-        }
+    /// Says whether the staging key was still there, and so will never be swapped in.
+    pub async fn abandon(&self, io: &Io) -> bool {
+        command(io, &self.key, self.header.identity(), &[b"UNLINK"]).await.is_ok()
+    }
+
+    /// Deletes the shard if it was swapped in.
+    pub async fn withdraw(&self, io: &Io) -> bool {
+        command(io, &self.place.key, &self.header.bytes, &[b"UNLINK"]).await.is_ok()
     }
 
     pub fn has_live_key(&self) -> bool {
@@ -102,6 +154,18 @@ impl Staging {
             Fault::Stale | Fault::Lapsed => RedisError::LeaseLost { key: text(&self.place.key) },
         })
     }
+}
+
+fn chunks(header: &Header) -> u64 {
+    header.bitmap_len().div_ceil(CHUNK)
+}
+
+/// Where in the trailer the tally that counts `chunk` is, and what it holds until that arrives.
+fn tally_before(header: &Header, chunk: u64) -> (u64, [u8; 2]) {
+    let at = TALLIES_AT + 2 * (chunk % TALLIES);
+    let still_to_come = chunks(header).saturating_sub(chunk).div_ceil(TALLIES) as u16;
+    let complete = u16::from_le_bytes(field(&header.bytes, at as usize));
+    (at, complete.wrapping_sub(still_to_come).to_le_bytes())
 }
 
 fn believed(header: &Option<Header>) -> &[u8] {

@@ -4,17 +4,19 @@
 -- writers of the live key about it. Without those, a live key is left from a lost filter.
 local staging = key .. ARGV[2]
 local trailer = trailer_of(staging)
-if trailer == ARGV[4] then
+if string.sub(trailer, 1, 80) == string.sub(ARGV[4], 1, 80) then
   return "+" -- The client sent this twice.
 elseif not is_as_believed() then
   return "!"
 end
-if call("EXISTS", staging) == 1 then
-  if string.sub(trailer, -8) ~= "BLOOMWIR" then
-    return "?"
-  elseif ARGV[6] ~= "1" then
-    return "="
-  end
+local is_taken = call("EXISTS", staging) == 1
+if is_taken and (string.sub(trailer, -8) ~= "BLOOMWIR" or call("PTTL", staging) < 0) then
+  return "?"
+elseif is_taken and ARGV[6] ~= "1" then
+  return "="
+end
+fail_if_full()
+if is_taken then
   call("UNLINK", staging)
 end
 -- First on the missing key, so that an ACL that denies it cannot leave a lease that never ends.

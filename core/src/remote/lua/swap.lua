@@ -9,7 +9,7 @@ local staging = key .. ARGV[2]
 if trailer_of(staging) ~= ARGV[3] then
   return "~"
 end
--- A script that fails keeps its writes, so RENAME is tried before the live key is given up. Onto
+-- A script that fails keeps its writes, so RENAME is tried before the lease is given up. Onto
 -- itself it changes nothing.
 call("RENAME", staging, staging)
 local ttl = ARGV[4] == "keep" and call("PTTL", key) or tonumber(ARGV[4])
@@ -18,7 +18,5 @@ if ttl < 0 then
 else
   call("PEXPIRE", staging, string.format("%.0f", math.max(ttl, 1)))
 end
--- RENAME would free the old value while the server waits. UNLINK does it in the background.
-call("UNLINK", key)
 call("RENAME", staging, key)
 return "+"

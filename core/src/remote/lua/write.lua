@@ -1,55 +1,15 @@
--- ORs bits into pieces of the bitmap, which are equally long and do not overlap.
--- ARGV[2], [3]: suffixes of two scratch keys. [4]: "1" to get the pieces as they were.
--- [5], [6]: the ranges and the bits. During a rebuild, [7]: the staging key's suffix, and
--- [8], [9]: the ranges and the bits for that key.
+-- Adds bits. ARGV[4]: "1" to get the pieces as they were. [5], [6]: the ranges and the bits.
+-- During a rebuild, [7]: the staging key's suffix, and [8], [9]: the ranges and the bits for it.
 if not is_as_believed() then
   return "!"
 end
-
-local function union_in_lua(left, right)
-  local format, blocks = "<" .. string.rep("i4", 16), {}
-  for at = 1, #left, 64 do
-    local words, others = { struct.unpack(format, left, at) }, { struct.unpack(format, right, at) }
-    for i = 1, 16 do
-      words[i] = bit.bor(words[i], others[i])
-    end
-    blocks[#blocks + 1] = struct.pack(format, unpack(words, 1, 16))
-  end
-  return table.concat(blocks)
-end
-
--- BITOP is several times as fast, but needs keys, which a migrating slot or an ACL can refuse.
-local function union(left, right)
-  local first, second = key .. ARGV[2], key .. ARGV[3]
-  if #left > 128 and redis.pcall("MSETNX", first, left, second, right) == 1 then
-    local both = redis.pcall("BITOP", "OR", first, first, second) == #left and redis.pcall("GET", first)
-    call("DEL", first, second)
-    if type(both) == "string" then
-      return both
-    end
-  end
-  return union_in_lua(left, right)
-end
-
-local function write(name, packed_ranges, bits)
-  local ranges = cmsgpack.unpack(packed_ranges)
-  local pieces = read_pieces(name, ranges)
-  local old = table.concat(pieces)
-  local new, size, sub = union(old, bits), #bits / #pieces, string.sub
-  for i = 1, #pieces do
-    local piece = sub(new, (i - 1) * size + 1, i * size)
-    if piece ~= pieces[i] then
-      call("SETRANGE", name, ranges[2 * i - 1], piece)
-    end
-  end
-  return old
-end
-
 if ARGV[7] then
-  if call("EXISTS", key .. ARGV[7]) == 0 then
+  -- The lineage tells our staging key from anything that has taken its name since.
+  local staging, lineage = key .. ARGV[7], string.sub(ARGV[1], -48, -41)
+  if call("EXISTS", staging) == 0 or redis.pcall("GETRANGE", staging, "-48", "-41") ~= lineage then
     return "~"
   end
-  write(key .. ARGV[7], ARGV[8], ARGV[9])
+  write(staging, ARGV[8], ARGV[9])
 end
 local old = write(key, ARGV[5], ARGV[6])
 return ARGV[4] == "1" and "+" .. old or "+"
