@@ -19,13 +19,19 @@ test_cargo_install() {
 }
 
 task_test() {
-  need rust redis python_tools
+  need rust redis_versions python_tools
   python reference/native.py | cmp - vectors/native.json
   python reference/sizing.py | diff - vectors/sizing.json
   python reference/reader.py vectors/golden.bloom hello world 布隆过滤器 42 43 "" |
     diff - <(printf '%s\n' maybe no maybe maybe no maybe)
   cargo test --locked
   test_cargo_install
+}
+
+# usage: tasks.sh billion [SERVER]. Needs 3 GB of memory.
+task_billion() {
+  need rust redis_versions
+  cargo run --quiet --locked --profile test --example billion -- "$@"
 }
 
 run_task "$@"

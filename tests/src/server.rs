@@ -64,6 +64,23 @@ impl RedisServer {
         info.get(field)
     }
 
+    /// Sends a command whose words are separated by spaces, on a new connection.
+    pub fn ask(&self, command: &str) -> RedisResult<String> {
+        redis::Cmd::new().arg(command.split(' ').collect::<Vec<_>>()).query(&mut self.connect()?)
+    }
+
+    /// Repeats [`ask`](Self::ask) until the reply has `text` in it, for at most a minute.
+    pub fn wait_for(&self, command: &str, text: &str) -> Result<(), Box<dyn Error>> {
+        let deadline = Instant::now() + Duration::from_secs(60);
+        while !self.ask(command).is_ok_and(|reply| reply.contains(text)) {
+            if Instant::now() > deadline {
+                return Err(format!("{command} never said {text}").into());
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        Ok(())
+    }
+
     fn spawn(program: &OsStr, options: &[&str]) -> Result<Self, Box<dyn Error>> {
         let port = free_port()?;
         let folder = TempDir::new()?;

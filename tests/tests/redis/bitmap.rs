@@ -1,10 +1,10 @@
 //! A filter's bytes are a Redis bitmap, in both directions, on a real server.
 
-use std::ops::Range;
-
 use bloomwire::{BloomFilter, Params};
 use bloomwire_tests::RedisServer;
 use redis::{Commands, Connection};
+
+use crate::support::filter_of;
 
 /// Runs `test` on filters of one round, of several, and of several shards.
 fn for_each_shape(test: impl Fn(&mut Connection, Params)) {
@@ -14,12 +14,6 @@ fn for_each_shape(test: impl Fn(&mut Connection, Params)) {
         test(&mut redis, Params::plan(1000, rate, Some(shards)).unwrap().with_seed(seed));
         redis::cmd("FLUSHDB").exec(&mut redis).unwrap();
     }
-}
-
-fn filter_of(params: Params, keys: Range<u64>) -> BloomFilter {
-    let mut filter = BloomFilter::with_params(params).unwrap();
-    filter.update(keys);
-    filter
 }
 
 fn get_bits(redis: &mut Connection, offsets: impl Iterator<Item = u64>) -> Vec<bool> {

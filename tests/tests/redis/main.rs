@@ -1,0 +1,11 @@
+//! Filters in Redis, on each server in `REDIS_SERVERS`, which `tests/tasks.sh test` sets.
+
+mod bitmap;
+mod calls;
+mod cluster;
+mod faults;
+mod interruptions;
+mod model;
+mod replacing;
+mod stepping;
+mod support;
