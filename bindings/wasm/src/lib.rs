@@ -16,6 +16,8 @@ mod operation;
 mod params;
 #[cfg(feature = "full")]
 mod remote;
+#[cfg(feature = "full")]
+mod room;
 mod utf16;
 
 #[global_allocator]

@@ -3,14 +3,15 @@
 use alloc::{boxed::Box, vec::Vec};
 use core::time::Duration;
 
-use bloomwire::BloomFilter;
 use bloomwire::remote::{Environment, Options, RemoteFilter};
+use bloomwire::{BloomFilter, Params};
 use wasm_bindgen::prelude::*;
 
-use crate::error::{Result, Thrown};
-use crate::filter::{Filter, has_room};
+use crate::error::Result;
+use crate::filter::Filter;
 use crate::operation::Operation;
 use crate::params::{from_words, to_words};
+use crate::room;
 
 #[wasm_bindgen]
 extern "C" {
@@ -30,9 +31,6 @@ const JAVASCRIPT: Environment = Environment {
     },
 };
 
-/// About what a batch needs for each key: its hash, its place in a shard's share and its answer.
-const BYTES_A_KEY: usize = 32;
-
 fn options(ttl: Option<f64>, lease: Option<f64>) -> Options {
     Options { ttl: ttl.map(Options::seconds), lease: lease.map(Options::seconds) }
 }
@@ -40,20 +38,8 @@ fn options(ttl: Option<f64>, lease: Option<f64>) -> Options {
 /// JavaScript may change or free its filter while the operation waits for Redis.
 fn private_copy(filter: &Filter) -> Result<Box<BloomFilter>> {
     let copy = filter.get().copy()?;
-    check_room(0)?;
+    room::for_transfer(copy.params())?;
     Ok(Box::new(copy))
-}
-
-/// Refuses a call that has no room for `keys` keys, where a failed allocation would trap.
-#[wasm_bindgen(js_name = checkRoom)]
-pub fn check_room(keys: usize) -> Result<()> {
-    if has_room(keys.saturating_mul(BYTES_A_KEY)) {
-        return Ok(());
-    }
-    Err(Thrown::new(
-        "OutOfMemory",
-        "Wasm has no room for this call: free a filter or send fewer keys",
-    ))
 }
 
 #[wasm_bindgen]
@@ -79,6 +65,9 @@ impl Remote {
         from_source: bool,
     ) -> Result<Operation> {
         let (params, options) = (from_words(params)?, options(ttl, lease));
+        if from_source {
+            room::for_bitmap(&params)?;
+        }
         Ok(RemoteFilter::create(name.as_bytes(), params, options, from_source, JAVASCRIPT).into())
     }
 
@@ -102,12 +91,14 @@ impl Remote {
     }
 
     #[wasm_bindgen(js_name = hasMany)]
-    pub fn has_many(&self, hashes: Vec<u64>) -> Operation {
-        self.0.contains_many(hashes).into()
+    pub fn has_many(&self, hashes: Vec<u64>) -> Result<Operation> {
+        room::for_bulk(&self.0.params(), hashes.len())?;
+        Ok(self.0.contains_many(hashes).into())
     }
 
-    pub fn update(&self, hashes: Vec<u64>) -> Operation {
-        self.0.update(hashes).into()
+    pub fn update(&self, hashes: Vec<u64>) -> Result<Operation> {
+        room::for_bulk(&self.0.params(), hashes.len())?;
+        Ok(self.0.update(hashes).into())
     }
 
     pub fn merge(&self, filter: &Filter) -> Result<Operation> {
@@ -119,12 +110,21 @@ impl Remote {
         capacity: Option<u64>,
         error_rate: Option<f64>,
         lease: Option<f64>,
-    ) -> Operation {
-        self.0.rebuild(capacity, error_rate, options(None, lease)).into()
+    ) -> Result<Operation> {
+        let old = self.0.params();
+        let new = Params::plan(
+            capacity.unwrap_or(old.capacity()),
+            error_rate.unwrap_or(old.error_rate()),
+            None,
+        );
+        // A plan that fails is for the operation to report.
+        new.map_or(Ok(()), |new| room::for_bitmap(&new))?;
+        Ok(self.0.rebuild(capacity, error_rate, options(None, lease)).into())
     }
 
-    pub fn snapshot(&self) -> Operation {
-        self.0.snapshot().into()
+    pub fn snapshot(&self) -> Result<Operation> {
+        room::for_bitmap(&self.0.params())?;
+        Ok(self.0.snapshot().into())
     }
 
     pub fn stats(&self) -> Operation {

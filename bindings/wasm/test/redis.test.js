@@ -1,6 +1,7 @@
 // One suite for every client. The tests change the servers' settings, so they run one at a time.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { after, before, describe, test } from "node:test";
@@ -310,6 +311,44 @@ test("a source is closed when its lease lapses", async () => {
   }
   await assert.rejects(filter.rebuildAsync(source, { lease: 0.3 }), failure("RedisBusy", /lease/));
   assert.ok(closed);
+});
+
+test("a call that Wasm has no room for is an error, never a trap", () => {
+  async function squeeze({ BloomFilter, RedisFilter }, { ioredis, close }) {
+    const client = await ioredis();
+    const local = new BloomFilter({ capacity: 1e6 });
+    const keys = Array.from({ length: 20_000 }, (_, index) => index);
+    local.update(keys);
+    const filter = await RedisFilter.publish(client, "squeezed", local);
+    const [held, outcomes] = [[], new Set()];
+    try {
+      for (;;) held.push(new BloomFilter({ capacity: 4e5 }));
+    } catch {
+      // The memory is full.
+    }
+    while (held.length) {
+      for (const call of [
+        () => filter.mergeAsync(local),
+        () => filter.updateAsync(keys),
+        () => filter.hasManyAsync(keys),
+        () => filter.rebuildAsync(() => keys),
+        async () => (await filter.snapshotAsync()).free(),
+      ]) {
+        outcomes.add(
+          await call().then(
+            () => "done",
+            (error) => error.code,
+          ),
+        );
+      }
+      held.pop().free();
+    }
+    close(client);
+    console.log([...outcomes].join());
+  }
+  const script = `Promise.all([import("bloomwire"), import("./test/clients.js")]).then((modules) => (${squeeze})(...modules))`;
+  const printed = execFileSync(process.execPath, ["--wasm-max-mem-pages=256", "-e", script]);
+  assert.equal(String(printed), "OutOfMemory,done\n");
 });
 
 test("the small build names the full one, whose browser build works", async () => {

@@ -1,0 +1,55 @@
+//! Refuses a call on Redis that Wasm has no room for, since an allocation that failed half way
+//! would trap. The sizes are generous estimates of what core's operations hold at once.
+
+use bloomwire::Params;
+use wasm_bindgen::prelude::*;
+
+use crate::error::{Result, Thrown};
+use crate::filter::has_room;
+
+/// A key's hash, its place in a shard's share and its answer.
+const BYTES_A_KEY: u64 = 32;
+/// Core moves the bitmap for a batch only if it has at most this much for each key.
+const BITMAP_A_KEY: u64 = 256;
+/// The most of a bitmap that one step moves.
+const STEP: u64 = 16 << 20;
+const PAGE: usize = 64 << 10;
+
+#[wasm_bindgen(js_name = checkRoom)]
+pub fn for_keys(count: usize) -> Result<()> {
+    check(count as u64 * BYTES_A_KEY)
+}
+
+/// For a batch that may move the bitmap instead of its keys.
+pub fn for_bulk(params: &Params, count: usize) -> Result<()> {
+    let keys = count as u64 * u64::from(params.shape().rounds);
+    let bitmap = params.bitmap_len().min(keys * BITMAP_A_KEY);
+    check(count as u64 * BYTES_A_KEY + bitmap + in_flight(bitmap))
+}
+
+/// For moving a bitmap that is in memory already.
+pub fn for_transfer(params: &Params) -> Result<()> {
+    check(in_flight(params.bitmap_len()))
+}
+
+/// For making a bitmap and moving it.
+pub fn for_bitmap(params: &Params) -> Result<()> {
+    check(params.bitmap_len() + in_flight(params.bitmap_len()))
+}
+
+/// A part is held as it is made, as a request and as a reply.
+fn in_flight(bitmap: u64) -> u64 {
+    3 * bitmap.min(STEP)
+}
+
+fn check(bytes: u64) -> Result<()> {
+    let bytes = usize::try_from(bytes).unwrap_or(usize::MAX);
+    // Each growth of the memory can start a full garbage collection, and a burst of calls would
+    // grow it page by page. Asking for more than is needed makes it grow in a few large steps.
+    let ample = (core::arch::wasm32::memory_size(0) / 2 * PAGE).min(64 << 20);
+    if (bytes < ample && has_room(ample)) || has_room(bytes) {
+        return Ok(());
+    }
+    let message = "Wasm has no room for this call: free a filter, or ask for fewer keys";
+    Err(Thrown::new("OutOfMemory", message))
+}
