@@ -8,6 +8,7 @@ jar=$here/bloomwire/target/bloomwire-$VERSION.jar
 jedis_path=$here/bloomwire/target/jedis.classpath
 programs=("$examples"/*.java "$ROOT/tests/languages/Languages.java")
 formatter_version=1.28.0
+oldest_jedis=5.2.0
 
 # jdk MAJOR: prints the home of such a JDK, from the usual places or else from conda-forge.
 jdk() {
@@ -101,7 +102,9 @@ task_install() {
 # junit [OPTION...]: the tests tagged "redis" need the servers of with_redis.
 task_junit() {
   need jar
-  maven test "$@"
+  local old=$TOOLS/jedis-$oldest_jedis.jar
+  [ -e "$old" ] || maven --non-recursive dependency:copy -DoutputDirectory="$TOOLS" -Dartifact=redis.clients:jedis:$oldest_jedis
+  maven test -DoldestJedis="$old" "$@"
 }
 
 task_test() {

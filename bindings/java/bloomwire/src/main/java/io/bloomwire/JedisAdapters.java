@@ -1,5 +1,6 @@
 package io.bloomwire;
 
+import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -43,7 +44,7 @@ final class JedisAdapters {
     }
     return requests -> {
       if (requests.size() > 1) {
-        pipe(jedis.pipelined(), requests);
+        pipe(pipeline(jedis), requests);
       }
       for (Request request : requests) {
         if (requests.size() == 1 || request.failure instanceof JedisRedirectionException) {
@@ -56,10 +57,24 @@ final class JedisAdapters {
   /** Such a client shows itself only by refusing to make a pipeline. */
   private static boolean hasOneConnection(UnifiedJedis jedis) {
     try {
-      jedis.pipelined().close();
+      pipeline(jedis).close();
       return false;
     } catch (IllegalStateException | JedisException refusal) {
       return refusal instanceof IllegalStateException;
+    }
+  }
+
+  /** By reflection, since older versions of Jedis declare another return type. */
+  private static AbstractPipeline pipeline(UnifiedJedis jedis) {
+    try {
+      return (AbstractPipeline) UnifiedJedis.class.getMethod("pipelined").invoke(jedis);
+    } catch (InvocationTargetException thrown) {
+      if (thrown.getCause() instanceof Error) {
+        throw (Error) thrown.getCause();
+      }
+      throw (RuntimeException) thrown.getCause();
+    } catch (ReflectiveOperationException missing) {
+      throw new LinkageError("this version of Jedis is not supported", missing);
     }
   }
 

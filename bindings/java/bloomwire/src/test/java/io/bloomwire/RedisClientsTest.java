@@ -76,6 +76,7 @@ class RedisClientsTest {
       var params = Params.plan(1000, 0.001, 4);
       var filter = RedisFilter.create(prefixed, "seen", params, new CreateOptions());
       filter.addMany(RedisTest.keys(0, 100));
+      // Whether or not this Jedis applies the prefix, its pipeline must do as it does.
       assertEquals(4, prefixed.exists("seen", "seen:shard:1", "seen:shard:2", "seen:shard:3"));
       RedisTest.keys(0, 100).forEach(key -> assertTrue(filter.contains(key)));
     }
@@ -107,6 +108,7 @@ class RedisClientsTest {
       delimiter = ';',
       value = {
         "lettuce|spring|netty; new redis.clients.jedis.Jedis(host, port)",
+        "jedis|lettuce|spring; new redis.clients.jedis.JedisPooled(host, port)",
         "jedis|spring; io.lettuce.core.RedisClient.create(\"redis://\" + host + ':' +"
             + " port).connect()",
       })
@@ -123,6 +125,10 @@ class RedisClientsTest {
         Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
             .filter(jar -> !Path.of(jar).getFileName().toString().matches("(" + absent + ").*"))
             .collect(Collectors.joining(File.pathSeparator));
+    if (client.contains("JedisPooled")) {
+      // The newest Jedis has no such class.
+      path += File.pathSeparator + System.getProperty("oldestJedis");
+    }
     String java = System.getProperty("java.home") + "/bin/java";
     String port = System.getenv("REDIS_PORT");
     var run = new ProcessBuilder(java, "-cp", path, source.toString(), Clients.HOST, port);
