@@ -120,7 +120,15 @@ fn any_name_and_prefix_work_on_a_cluster() {
     }
 }
 
+fn set_node_timeout(cluster: &RedisCluster, milliseconds: u32) {
+    for node in &cluster.nodes {
+        node.ask(&format!("CONFIG SET cluster-node-timeout {milliseconds}")).unwrap();
+    }
+}
+
 fn move_slots_and_fail_over(mut cluster: RedisCluster, prefix: &'static str) {
+    // A slow machine must not bring on a failover before its time.
+    set_node_timeout(&cluster, 60_000);
     let connect = connector(&cluster, prefix);
     let redis = &mut connect();
     let filter = filled(redis, SHARDS);
@@ -147,6 +155,7 @@ fn move_slots_and_fail_over(mut cluster: RedisCluster, prefix: &'static str) {
     under_load(&connect, &filter, |pause| {
         pause();
         drop(cluster.nodes.remove(1));
+        set_node_timeout(&cluster, 1500);
         cluster.nodes[3].wait_for("INFO replication", "role:master").unwrap();
         pause();
     });
