@@ -8,11 +8,13 @@ $header = preg_replace(['~^#ifdef __cplusplus.*?^#endif~ms', '~//.*~'], '', stre
 preg_match_all('/^#define BLOOMWIRE_(\w+) (\S+)$/m', $header, $constants, PREG_SET_ORDER);
 
 $rewrites = [
-    '/^#.*|typedef struct bloomwire_filter .*/m' => '',
-    // A filter is passed as an integer: FFI would check a pointer's type on every call.
-    '/(const )?struct bloomwire_filter \*/' => 'uintptr_t ',
+    '/^#.*|typedef struct \w+ \w+;/m' => '',
+    // A handle is passed as an integer: FFI would check a pointer's type on every call.
+    '/(const )?struct bloomwire_(filter|redis_filter|operation) \*/' => 'uintptr_t ',
     // FFI lets a PHP string stand for an output array only if that is untyped.
     '/\b(bool|uint64_t) \*/' => 'void *',
+    // FFI would read a `const char *` as text that ends in NUL, and words are binary.
+    '/const char \*const \*/' => 'void **',
     '/\s+/' => ' ',
 ];
 $declarations = preg_replace(array_keys($rewrites), $rewrites, $header);

@@ -9,6 +9,12 @@ export COMPOSER_HOME=$TOOLS/composer COMPOSER_ROOT_VERSION=$VERSION
 need_php() { { have php && have composer; } || debian php-cli composer; }
 need_zip() { php -r 'exit((int) !extension_loaded("zip"));' || debian php-zip; }
 
+# Predis is loaded from PHP's include path.
+need_clients() {
+  php -r 'exit((int) !extension_loaded("redis"));' || debian php-redis
+  php -r 'exit((int) !stream_resolve_include_path("Predis/autoload.php"));' || debian php-predis
+}
+
 # Sets PHP_FPM to the server's path, unless it is set.
 need_fpm() {
   have cgi-fcgi || debian libfcgi-bin
@@ -55,23 +61,25 @@ task_dist() {
 
 task_test() {
   task_dist
-  need fpm
+  need fpm clients
   have phpunit || debian phpunit
-  phpunit --bootstrap tests/bootstrap.php --do-not-cache-result --fail-on-warning --fail-on-risky "$@" tests
+  with_redis phpunit --bootstrap tests/bootstrap.php --do-not-cache-result \
+    --fail-on-warning --fail-on-risky "$@" tests
 }
 
 task_bench() {
-  need package fpm
+  need package fpm clients
   local inputs bench=(-d memory_limit=-1 bench/bench.php)
   inputs=$("$ROOT/benches/tasks.sh" inputs)
   php "${bench[@]}" PHP "$inputs"
   php -d opcache.enable_cli=1 -d opcache.jit=tracing -d opcache.jit_buffer_size=32M "${bench[@]}" "PHP with JIT" "$inputs"
   php bench/request.php
+  with_redis php -d memory_limit=-1 bench/redis.php "$inputs"
 }
 
 # run SCRIPT ARGS...: PHP with the package autoloaded. Paths must be absolute.
 task_run() {
-  need package </dev/null
+  need package clients </dev/null
   php -d display_errors=stderr -d auto_prepend_file="\"$PWD/vendor/autoload.php\"" "$@"
 }
 

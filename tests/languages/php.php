@@ -4,7 +4,13 @@
 
 declare(strict_types=1);
 
-use Bloomwire\{BloomFilter, Params};
+use Bloomwire\{BloomFilter, Params, RedisFilter};
+
+$open = function (string $port, string $name): RedisFilter {
+    $redis = new Redis();
+    $redis->connect('127.0.0.1', (int) $port);
+    return RedisFilter::open($redis, $name);
+};
 
 $keys = [];
 while (($line = fgets(STDIN)) !== false) {
@@ -35,6 +41,19 @@ while (($line = fgets(STDIN)) !== false) {
             break;
         case 'check':
             echo implode(array_map(intval(...), BloomFilter::load($fields[0])->containsMany($keys))), "\n";
+            break;
+        case 'redis-add':
+            $shared = $open(...$fields);
+            array_map($shared->add(...), array_slice($keys, 0, 100));
+            $shared->addMany(array_slice($keys, 100, 1000));
+            $shared->update(array_slice($keys, 1100));
+            break;
+        case 'redis-check':
+            echo implode(array_map(intval(...), $open(...$fields)->containsMany($keys))), "\n";
+            break;
+        case 'redis-snapshot':
+            [$port, $name, $path] = $fields;
+            $open($port, $name)->snapshot()->save($path);
             break;
         default:
             throw new UnexpectedValueException("unknown line: $line");

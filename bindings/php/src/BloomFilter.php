@@ -197,9 +197,7 @@ final class BloomFilter
     /** How full the filter is. This reads the whole bitmap. */
     public function stats(): Stats
     {
-        $out = $this->ffi->new('bloomwire_stats');
-        Status::check($this->ffi->bloomwire_filter_stats($this->handle->address, FFI::addr($out)));
-        return new Stats($out->estimated_count, $out->fill_ratio, $out->current_error_rate, $out->over_capacity);
+        return Stats::fromC('bloomwire_filter_stats', $this->handle->address);
     }
 
     /** What Redis holds after SETBIT at every position of every key. */
@@ -248,7 +246,14 @@ final class BloomFilter
         return get_object_vars($this->params());
     }
 
-    private static function make(string $function, mixed ...$arguments): self
+    /** @internal The native filter, which lasts as long as this object. */
+    public function address(): int
+    {
+        return $this->handle->address;
+    }
+
+    /** @internal Calls a C function whose last parameter receives a filter. */
+    public static function make(string $function, mixed ...$arguments): self
     {
         $filter = (new ReflectionClass(self::class))->newInstanceWithoutConstructor();
         $filter->open($function, ...$arguments);
@@ -263,7 +268,7 @@ final class BloomFilter
     private function open(string $function, mixed ...$arguments): void
     {
         $this->ffi = Library::get();
-        $this->handle = new Handle($function, ...$arguments);
+        $this->handle = Handle::of('bloomwire_filter_free', $function, ...$arguments);
     }
 
     private function export(string $function, int $size): string

@@ -4,6 +4,9 @@ declare(strict_types=1);
 
 namespace Bloomwire;
 
+use Bloomwire\Internal\{Library, Status};
+use FFI;
+
 /** How full a filter is. Every number is finite, even with every bit set. */
 final class Stats
 {
@@ -19,5 +22,14 @@ final class Stats
         public readonly float $currentErrorRate,
         public readonly bool $overCapacity,
     ) {
+    }
+
+    /** @internal Calls a C function that gives the statistics of a handle. */
+    public static function fromC(string $function, int $address): self
+    {
+        $ffi = Library::get();
+        $out = $ffi->new('bloomwire_stats');
+        Status::check($ffi->$function($address, FFI::addr($out)));
+        return new self($out->estimated_count, $out->fill_ratio, $out->current_error_rate, $out->over_capacity);
     }
 }

@@ -55,4 +55,26 @@ final class FpmTest extends TestCase
             self::assertSame([$worker, 1], $server->get('fail.php', ['path' => $path, 'by' => 'nothing']));
         }
     }
+
+    public function testRedisWorksAndAFailedRequestLeavesNothingInTheWorker(): void
+    {
+        $server = new Fpm(true);
+        $path = "{$server->folder->path}/small.bloom";
+        $local = new BloomFilter(9);
+        $local->add('member');
+        $local->save($path);
+        $query = ['path' => $path, 'port' => getenv('REDIS_PORT')];
+        $get = fn ($by) => $server->get('redis.php', ['by' => $by] + $query);
+        $get('nothing');
+        $before = $get('nothing');
+        self::assertSame([true, false, true], $before['answers']);
+        foreach (['exception', 'memory', 'exit'] as $by) {
+            for ($turn = 0; $turn < 8; $turn++) {
+                self::assertStringContainsString('failing now', $get($by));
+            }
+            $after = $get('nothing');
+            self::assertSame([$before['worker'], 1], [$after['worker'], $after['mappings']], $by);
+            self::assertLessThan($before['kilobytes'] + 16_000, $after['kilobytes'], $by);
+        }
+    }
 }

@@ -17,7 +17,7 @@ final class Batch
     public const FEWEST_KEYS = 8;
 
     /** @param list<string|int> $chunk */
-    public static function send(string $function, int $address, array $chunk, string ...$outputs): void
+    public static function send(string $function, int $address, array $chunk, string|CData ...$outputs): void
     {
         $ffi = Library::get();
         $keys = $ffi->new('bloomwire_keys');

@@ -4,28 +4,39 @@ declare(strict_types=1);
 
 namespace Bloomwire\Internal;
 
+use Closure;
 use FFI;
 
-/** @internal Owns one native filter. */
+/** @internal Owns one native filter or operation. */
 final class Handle
 {
     /** It is 0 once freed, which the library answers with an error. */
-    public int $address;
+    public int $address = 0;
 
     /** @var resource */
     private $finalizer;
 
-    /** Calls a C function whose last parameter receives a filter. */
-    public function __construct(string $function, mixed ...$arguments)
+    /**
+     * @param string $free The C function that frees it.
+     * @param Closure(FFI\CData): mixed $make Writes the address through its argument, or throws.
+     */
+    public function __construct(string $free, Closure $make)
     {
         $ffi = Library::get();
-        $out = $ffi->new('uintptr_t');
-        Status::check($ffi->$function(...$arguments, ...[FFI::addr($out)]));
-        $this->address = $out->cdata;
         $address = &$this->address;
-        $this->finalizer = Finalizer::of(static function () use ($ffi, &$address): void {
-            $ffi->bloomwire_filter_free($address);
+        // First, since running into memory_limit here would leave nobody to free it.
+        $this->finalizer = Finalizer::of(static function () use ($ffi, $free, &$address): void {
+            $ffi->$free($address);
             $address = 0;
         });
+        $out = $ffi->new('uintptr_t');
+        $make(FFI::addr($out));
+        $address = $out->cdata;
+    }
+
+    /** Calls a C function whose last parameter receives the address. */
+    public static function of(string $free, string $function, mixed ...$arguments): self
+    {
+        return new self($free, static fn ($out) => Status::check(Library::get()->$function(...$arguments, ...[$out])));
     }
 }

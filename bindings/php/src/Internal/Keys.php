@@ -20,6 +20,8 @@ final class Keys
 {
     private const CHUNK_KEYS = 1024;
     private const CHUNK_BYTES = 1 << 18;
+    private const SLAB_KEYS = 1 << 18;
+    private const SLAB_BYTES = 1 << 24;
 
     public static function bytes(mixed $key): string
     {
@@ -59,6 +61,29 @@ final class Keys
             }
         }
         return self::chunks($keys);
+    }
+
+    /**
+     * Checks every key, and then gives them in pieces that are large enough for moving a bitmap to
+     * pay, yet fit the usual memory_limit.
+     *
+     * @param iterable<mixed> $keys
+     * @return Generator<list<string|int>>
+     */
+    public static function slabs(iterable $keys): Generator
+    {
+        [$slab, $size] = [[], 0];
+        foreach (self::checkedChunks($keys) as $chunk) {
+            array_push($slab, ...$chunk);
+            $size += strlen(implode('', $chunk));
+            if ($size >= self::SLAB_BYTES || count($slab) >= self::SLAB_KEYS) {
+                yield $slab;
+                [$slab, $size] = [[], 0];
+            }
+        }
+        if ($slab !== []) {
+            yield $slab;
+        }
     }
 
     /**
