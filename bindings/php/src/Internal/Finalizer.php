@@ -22,7 +22,7 @@ final class Finalizer
     /** @var resource Set by PHP. */
     public $context;
 
-    private Closure $finalize;
+    private ?Closure $finalize = null;
 
     /** @return resource */
     public static function of(Closure $finalize)
@@ -47,5 +47,21 @@ final class Finalizer
     public function stream_close(): void
     {
         ($this->finalize)();
+        $this->finalize = null;
+    }
+
+    /**
+     * PHP skips `stream_close` while an exception unwinds, but does run this. It also runs this at
+     * exit while the stream is still open, and only then is there no caller.
+     */
+    public function __destruct()
+    {
+        if ($this->finalize === null) {
+            return;
+        }
+        $frames = debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS, 2);
+        if (count($frames) > 1 || isset($frames[0]['file'])) {
+            $this->stream_close();
+        }
     }
 }

@@ -12,7 +12,7 @@ $redis = new class extends Redis {
     public function getMode(): int
     {
         if ($this->failBy !== 'nothing') {
-            echo 'failing now';
+            error_log('failing now');
         }
         return match ($this->failBy) {
             'exception' => throw new LogicException('uncaught'),
