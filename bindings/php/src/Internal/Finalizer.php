@@ -11,13 +11,17 @@ use Closure;
  *
  * A destructor would not do for native memory. PHP skips destructors after a fatal error or an
  * uncaught exception, which would leak a filter in a long-lived worker, and at exit it may run
- * ours before one that still needs the filter. Streams are always closed, and closed last.
+ * ours before one that still needs the filter. Streams are closed even then, and closed last.
+ * Only running into memory_limit can leave one open, so after a fatal error the rest are swept.
  */
 final class Finalizer
 {
     private const SCHEME = 'bloomwire-finalizer';
 
     private static bool $registered = false;
+
+    /** @var array<int, Closure> Those not yet run, by their object id. */
+    private static array $pending = [];
 
     /** @var resource Set by PHP. */
     public $context;
@@ -27,9 +31,31 @@ final class Finalizer
     /** @return resource */
     public static function of(Closure $finalize)
     {
-        self::$registered = self::$registered || stream_wrapper_register(self::SCHEME, self::class);
+        if (!self::$registered) {
+            self::$registered = stream_wrapper_register(self::SCHEME, self::class);
+            // Registered from a shutdown function, it runs after those that may still use a filter.
+            register_shutdown_function(register_shutdown_function(...), self::sweep(...));
+        }
+        self::$pending[spl_object_id($finalize)] = $finalize;
         $context = stream_context_create([self::SCHEME => ['finalize' => $finalize]]);
         return fopen(self::SCHEME . '://', 'r', false, $context);
+    }
+
+    private static function sweep(): void
+    {
+        if ((error_get_last()['type'] ?? null) === E_ERROR) {
+            foreach (self::$pending as $finalize) {
+                self::finalize($finalize);
+            }
+        }
+    }
+
+    private static function finalize(Closure $finalize): void
+    {
+        if (isset(self::$pending[spl_object_id($finalize)])) {
+            unset(self::$pending[spl_object_id($finalize)]);
+            $finalize();
+        }
     }
 
     // phpcs:disable PSR1.Methods.CamelCapsMethodName -- PHP chooses these names.
@@ -46,7 +72,7 @@ final class Finalizer
 
     public function stream_close(): void
     {
-        ($this->finalize)();
+        self::finalize($this->finalize);
         $this->finalize = null;
     }
 
