@@ -14,20 +14,32 @@ Case = tuple[str, str, str, str]
 Times = dict[Case, dict[str, float]]
 
 
+def figures(times: Iterable[float]) -> str:
+    return " / ".join(f"{time:,.0f}" if time >= 100 else f"{time:.1f}" for time in times)
+
+
+def beside(peer: str, calls: list[dict[str, float]]) -> str:
+    if not all(peer in call for call in calls):
+        return ""
+    ratios = " / ".join(f"{call[peer] / call[OURS]:.2f}x" for call in calls)
+    return f"{figures(call[peer] for call in calls)} ({ratios})"
+
+
 def table(interface: str, times: Times) -> Iterable[str]:
     peers = list(dict.fromkeys(name for row in times.values() for name in row if name != OURS))
+    # Calls that were measured beside the same peers share a row.
+    rows: dict[tuple[str, str, str, frozenset[str]], dict[str, dict[str, float]]] = {}
+    for (keys, capacity, call, mode), row in times.items():
+        if OURS in row:
+            contenders = times.get((keys, capacity, call, "*"), {}) | row
+            rows.setdefault((keys, capacity, mode, frozenset(contenders)), {})[call] = contenders
     yield f"\n### {interface}\n"
-    yield "| " + " | ".join(["keys", "capacity", "call", "mode", "Bloomwire", *peers]) + " |"
+    yield "| " + " | ".join(["keys", "capacity", "mode", "call", "Bloomwire", *peers]) + " |"
     yield "|" + " --- |" * 4 + " ---: |" * (1 + len(peers))
-    for case, row in times.items():
-        if OURS not in row:
-            continue
-        ours, theirs = row[OURS], times.get((*case[:3], "*"), {}) | row
-        cells = [
-            f"{theirs[peer]:.1f} ({theirs[peer] / ours:.2f}x)" if peer in theirs else ""
-            for peer in peers
-        ]
-        yield "| " + " | ".join([*case, f"{ours:.1f}", *cells]) + " |"
+    for (keys, capacity, mode, _), calls in rows.items():
+        ours = figures(call[OURS] for call in calls.values())
+        theirs = [beside(peer, list(calls.values())) for peer in peers]
+        yield "| " + " | ".join([keys, capacity, mode, " / ".join(calls), ours, *theirs]) + " |"
 
 
 def main() -> None:

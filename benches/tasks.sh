@@ -43,7 +43,7 @@ task_report() {
     echo "Measuring ${part#../}" >&2
     "$part/tasks.sh" bench || exit
   done)
-  python3 report.py <<<"$rows"
+  tee "$TARGET/bench-rows.tsv" <<<"$rows" | python3 report.py
 }
 
 run_task "$@"
