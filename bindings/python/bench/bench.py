@@ -89,14 +89,15 @@ def race_peers(label: str, filters: dict[str, Any], operation: str, text: str) -
     # read has none yet, so strings are made anew for each run, and reused ones get their own rows.
     fresh = (lambda: known) if numeric else partial(parse, text, numeric)
     runs: Runs = {}
+    reused: Runs = {}
     for name, filter in filters.items():
         for mode, call in calls(name, filter, operation, numeric).items():
             runs[mode, name] = partial(timed, call, fresh)
             if name in ("bloomwire", "abloom") and not numeric:
-                for reused in ("one", "batch") if mode == "*" else (mode,):
-                    runs[f"{reused}, reused strings", name] = partial(timed, call, lambda: known)
+                reused[mode, name] = partial(timed, call, lambda: known)
     runs["one", "the loop alone"] = partial(timed, partial(look_up_each, ()), lambda: known)
     race(f"Python\t{label}\t{operation}", runs, REPEATS)
+    race(f"Python\treused {label}\t{operation}", reused, REPEATS)
 
 
 def columns(keys: Keys) -> dict[str, Any]:
