@@ -20,6 +20,9 @@ fail() {
 
 have() { command -v "$1" >/dev/null; }
 
+# is_stale PRODUCT SOURCE...
+is_stale() { [ ! -e "$1" ] || [ -n "$(find "${@:2}" -newer "$1" -print -quit)" ]; }
+
 need() {
   local tool
   for tool in "$@"; do "need_$tool"; done

@@ -44,7 +44,7 @@ need_jar() {
     if have flock; then flock 9; fi
     cd "$here"
     sources=("$ROOT"/{Cargo.*,core/Cargo.toml,core/src} ../c/{Cargo.toml,src} native pom.xml bloomwire/{pom.xml,src/main})
-    if [ -e "$jar" ] && [ -e "$jedis_path" ] && [ -e target/built ] && [ -z "$(find "${sources[@]}" -newer target/built)" ]; then exit; fi
+    if [ -e "$jar" ] && [ -e "$jedis_path" ] && ! is_stale target/built "${sources[@]}"; then exit; fi
     need rust
     echo "Building the jar"
     rm -rf target/{built,native}

@@ -21,7 +21,7 @@ need_libraries() {
 # in the environment $BUILDS/NAME/env.
 install_wheel() (
   local build=$BUILDS/$1 sources=("$ROOT"/{Cargo.*,core/Cargo.toml,core/src} ./*.{md,rs,toml} bloomwire src)
-  if [ -e "$build/built" ] && [ -z "$(find "${sources[@]}" -newer "$build/built")" ]; then return; fi
+  is_stale "$build/built" "${sources[@]}" || return 0
   need rust maturin
   echo "Building the Python wheel ($1)"
   rm -rf "$build"/{built,wheel}

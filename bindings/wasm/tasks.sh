@@ -31,9 +31,6 @@ compile() {
   wasm-opt "${@:3}" --strip-target-features "$out/glue_bg.wasm" -o "$out/glue_bg.wasm"
 }
 
-# is_stale PRODUCT SOURCE...
-is_stale() { [ ! -e "$1" ] || [ -n "$(find "${@:2}" -newer "$1" -print -quit)" ]; }
-
 build_wasm() {
   is_stale build/complete src Cargo.toml tasks.sh "$ROOT"/core/{src,Cargo.toml} "$ROOT"/Cargo.{toml,lock} || return 0
   echo "Compiling the WebAssembly"
