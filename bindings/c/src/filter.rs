@@ -14,16 +14,9 @@ use crate::status::{Outcome, answer, bloomwire_answer, bloomwire_status, status}
 /// A filter. It is opaque, and any number of threads may use it at once.
 pub struct bloomwire_filter(SharedFilter);
 
-impl bloomwire_filter {
-    /// The filter inside, for bindings that are written in Rust.
-    pub fn inner(&self) -> &SharedFilter {
-        &self.0
-    }
-}
-
 #[inline(always)]
 pub(crate) fn open(filter: Option<&bloomwire_filter>) -> Outcome<&SharedFilter> {
-    required(filter, "filter").map(bloomwire_filter::inner)
+    required(filter, "filter").map(|filter| &filter.0)
 }
 
 /// Keeps a filter alive for an operation, even if the caller frees it first.
@@ -45,7 +38,7 @@ impl Deref for Retained {
     type Target = SharedFilter;
 
     fn deref(&self) -> &SharedFilter {
-        self.0.inner()
+        &self.0.0
     }
 }
 

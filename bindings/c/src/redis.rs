@@ -41,6 +41,17 @@ fn open(filter: Option<&bloomwire_redis_filter>) -> Outcome<&RemoteFilter> {
     Ok(&required(filter, "filter")?.0)
 }
 
+/// The batch's pointers must follow the header's rules.
+unsafe fn on_keys<T>(
+    filter: Option<&bloomwire_redis_filter>,
+    keys: Option<&bloomwire_keys>,
+    call: fn(&RemoteFilter, Vec<u64>) -> T,
+) -> Outcome<T> {
+    let filter = open(filter)?;
+    // SAFETY: the caller's promise.
+    Ok(call(filter, unsafe { hashes(keys, filter.seed())? }))
+}
+
 /// Opens the filter called `name`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_redis_open(
@@ -122,11 +133,8 @@ pub unsafe extern "C" fn bloomwire_redis_filter_add_many(
     keys: Option<&bloomwire_keys>,
     out: Option<&mut MaybeUninit<*mut bloomwire_operation>>,
 ) -> bloomwire_status {
-    start(out, || {
-        // SAFETY: the header's rules for a batch.
-        let hashes = unsafe { hashes(keys, open(filter)?.seed())? };
-        Ok(open(filter)?.add_many(hashes))
-    })
+    // SAFETY: the header's rules for a batch.
+    start(out, || unsafe { on_keys(filter, keys, RemoteFilter::add_many) })
 }
 
 /// Adds all the keys, in the fastest way.
@@ -136,11 +144,8 @@ pub unsafe extern "C" fn bloomwire_redis_filter_update(
     keys: Option<&bloomwire_keys>,
     out: Option<&mut MaybeUninit<*mut bloomwire_operation>>,
 ) -> bloomwire_status {
-    start(out, || {
-        // SAFETY: the header's rules for a batch.
-        let hashes = unsafe { hashes(keys, open(filter)?.seed())? };
-        Ok(open(filter)?.update(hashes))
-    })
+    // SAFETY: the header's rules for a batch.
+    start(out, || unsafe { on_keys(filter, keys, RemoteFilter::update) })
 }
 
 /// Answers which keys may be present.
@@ -150,11 +155,8 @@ pub unsafe extern "C" fn bloomwire_redis_filter_contains_many(
     keys: Option<&bloomwire_keys>,
     out: Option<&mut MaybeUninit<*mut bloomwire_operation>>,
 ) -> bloomwire_status {
-    start(out, || {
-        // SAFETY: the header's rules for a batch.
-        let hashes = unsafe { hashes(keys, open(filter)?.seed())? };
-        Ok(open(filter)?.contains_many(hashes))
-    })
+    // SAFETY: the header's rules for a batch.
+    start(out, || unsafe { on_keys(filter, keys, RemoteFilter::contains_many) })
 }
 
 /// Adds all the keys of `local`, which must have the same shape. The operation keeps it alive.

@@ -22,8 +22,8 @@ const COUNTING_CHUNK: u64 = 8 << 20;
 /// A shard's part of a filter in memory.
 #[derive(Clone, Copy)]
 pub(super) struct Bits<'a> {
-    pub table: &'a Table,
-    pub first_block: u64,
+    table: &'a Table,
+    first_block: u64,
 }
 
 impl<'a> Bits<'a> {

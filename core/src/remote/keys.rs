@@ -37,7 +37,7 @@ pub(super) enum Call {
 }
 
 /// The keys of a batch that one shard holds, and where each stood in the batch.
-#[derive(Default, Clone)]
+#[derive(Default)]
 pub(super) struct Share {
     pub hashes: Vec<u64>,
     pub places: Vec<usize>,
@@ -191,11 +191,11 @@ fn set(block: &mut Block, bits: u64) {
     bytes_of(bits).for_each(|(byte, mask)| block[byte] |= mask);
 }
 
-/// An empty filter that is one shard of `shape`.
-fn shard_alone(header: &Header, shape: Shape) -> crate::Result<BloomFilter> {
+/// An empty filter that is this one shard.
+fn shard_alone(header: &Header) -> crate::Result<BloomFilter> {
     let (capacity, error_rate) = (header.params.capacity(), header.params.error_rate());
     BloomFilter::with_params(Params::from_parts(
-        Shape { shards: 1, ..shape },
+        Shape { shards: 1, ..header.shape() },
         capacity,
         error_rate,
     )?)
@@ -211,7 +211,7 @@ async fn contains_in_bulk(
     header: Header,
     hashes: &[u64],
 ) -> Result<Vec<bool>, Fault> {
-    let mut filter = shard_alone(&header, header.shape())?;
+    let mut filter = shard_alone(&header)?;
     bitmaps::download(io, &shard.place, &header, filter.table.bytes_mut()).await?;
     Ok(filter.contains_many(as_keys(hashes)))
 }
@@ -226,9 +226,8 @@ async fn update_in_bulk(
     if header.next.is_some_and(|next| next != header.shape()) {
         return Ok(by_block(io, shard, Call::Update, hashes).await?);
     }
-    let mut filter = shard_alone(&header, header.shape())?;
+    let mut filter = shard_alone(&header)?;
     filter.update(as_keys(hashes));
-    let bits = Bits { table: &filter.table, first_block: 0 };
-    bitmaps::upload(io, &shard.place, &header, bits).await?;
+    bitmaps::upload(io, &shard.place, &header, Bits::of_shard(&filter.table, 0)).await?;
     Ok(Vec::new())
 }

@@ -136,8 +136,8 @@ impl Staging {
     }
 
     /// Deletes the shard if it was swapped in.
-    pub async fn withdraw(&self, io: &Io) -> bool {
-        command(io, &self.place.key, &self.header.bytes, &[b"UNLINK"]).await.is_ok()
+    pub async fn withdraw(&self, io: &Io) {
+        let _ = command(io, &self.place.key, &self.header.bytes, &[b"UNLINK"]).await;
     }
 
     pub fn has_live_key(&self) -> bool {
