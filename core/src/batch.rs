@@ -3,10 +3,10 @@
 
 use alloc::vec::Vec;
 
-use crate::Key;
 use crate::hash::hash_chunk;
 use crate::kernel::{Job, Lanes};
 use crate::table::{Table, Turns, View};
+use crate::{Key, Result};
 
 /// Keys in a chunk. Their blocks and their text fit in the first-level cache together.
 const CHUNK: usize = 256;
@@ -37,18 +37,35 @@ impl Table {
         self.run_batch(keys, Add(turns, answers));
     }
 
-    pub fn contains_each(&self, keys: impl Iterator<Item: Key>, answers: &mut Vec<bool>) {
-        answer_each(keys, answers, |keys, answers| self.contains_slice(keys, answers));
+    pub fn contains_each(&self, keys: impl Iterator<Item: Key> + Send) -> Result<Vec<bool>> {
+        #[cfg(feature = "foreign")]
+        if let Some(chain) = self.chain() {
+            return chain.contains_each(self.bitmap().blocks(), keys);
+        }
+        let mut answers = Vec::new();
+        #[cfg(feature = "std")]
+        let keys = crate::parallel::contains_known(self, keys, &mut answers);
+        answer_each(keys, &mut answers, |keys, answers| self.contains_slice(keys, answers));
+        Ok(answers)
     }
 
-    pub fn add_each(&self, turns: impl Turns, keys: impl Iterator<Item: Key>) -> Vec<bool> {
+    pub fn add_each(&self, turns: impl Turns, keys: impl Iterator<Item: Key>) -> Result<Vec<bool>> {
+        #[cfg(feature = "foreign")]
+        if let Some(chain) = self.chain() {
+            return chain.add_each(self.bitmap().blocks(), turns, keys);
+        }
         let mut answers = Vec::new();
         answer_each(keys, &mut answers, |keys, answers| self.add_slice(turns, keys, answers));
-        answers
+        Ok(answers)
     }
 
-    pub fn add_all(&self, turns: impl Turns, keys: impl Iterator<Item: Key>) {
+    pub fn add_all(&self, turns: impl Turns, keys: impl Iterator<Item: Key>) -> Result<()> {
+        #[cfg(feature = "foreign")]
+        if let Some(chain) = self.chain() {
+            return chain.add_all(self.bitmap().blocks(), turns, keys);
+        }
         for_each_slice(keys, |keys| self.add_slice(turns, keys, &mut []));
+        Ok(())
     }
 
     fn run_batch(&self, keys: &[impl Key], step: impl Step) {

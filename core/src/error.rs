@@ -37,6 +37,16 @@ pub enum Error {
          make both with the same capacity, error rate, seed and shards"
     )]
     Incompatible { name: &'static str, left: u64, right: u64 },
+    #[cfg(feature = "foreign")]
+    #[error("the filters differ in {name} ({left} and {right}), so a key has other bits in each")]
+    OtherScheme { name: &'static str, left: &'static str, right: &'static str },
+    #[cfg(feature = "foreign")]
+    #[error("{0}")]
+    Invalid(&'static str),
+    /// The call makes no sense for this kind of filter.
+    #[cfg(feature = "foreign")]
+    #[error("{0}")]
+    NotApplicable(&'static str),
     #[error(
         "the bitmap has {found} bytes but its parameters need {expected}{}",
         if found < expected { "; Redis leaves out trailing zeros, which `pad` restores" } else { "" }
@@ -78,6 +88,12 @@ pub enum Damage {
     Length { found: u64, expected: u64 },
     #[error("the filter is corrupt: its bitmap fails its checksum")]
     BitmapChecksum,
+    #[cfg(feature = "foreign")]
+    #[error("not a filter from Guava's `writeTo`: {0}")]
+    Guava(&'static str),
+    #[cfg(feature = "foreign")]
+    #[error("not a usable dump from `BF.SCANDUMP`: {0}")]
+    RedisBloom(&'static str),
 }
 
 /// The classes of [`Error`], for callers and bindings that treat each class alike.
@@ -91,7 +107,7 @@ pub enum ErrorKind {
     Incompatible,
     /// The data is not a whole, undamaged filter.
     Format,
-    /// The data is a filter that this build cannot read.
+    /// The data is a filter that this build cannot read, or the filter has no such call.
     Unsupported,
     /// The filter cannot be changed.
     ReadOnly,
@@ -111,6 +127,12 @@ impl Error {
             | Self::IntegerRange
             | Self::BitmapLength { .. }
             | Self::OutputLength { .. } => ErrorKind::InvalidArgument,
+            #[cfg(feature = "foreign")]
+            Self::Invalid(_) => ErrorKind::InvalidArgument,
+            #[cfg(feature = "foreign")]
+            Self::OtherScheme { .. } => ErrorKind::Incompatible,
+            #[cfg(feature = "foreign")]
+            Self::NotApplicable(_) => ErrorKind::Unsupported,
             Self::OutOfMemory { .. } => ErrorKind::OutOfMemory,
             Self::Incompatible { .. } => ErrorKind::Incompatible,
             Self::Damaged(_) => ErrorKind::Format,
@@ -132,7 +154,11 @@ impl Error {
             ("rounds", left.rounds.into(), right.rounds.into()),
             ("size in blocks", left.blocks, right.blocks),
         ];
-        match fields.into_iter().find(|(_, left, right)| left != right) {
+        Self::unless_all_equal(&fields)
+    }
+
+    pub(crate) fn unless_all_equal(fields: &[(&'static str, u64, u64)]) -> Result<()> {
+        match fields.iter().copied().find(|(_, left, right)| left != right) {
             Some((name, left, right)) => Err(Self::Incompatible { name, left, right }),
             None => Ok(()),
         }

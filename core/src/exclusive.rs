@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use bitvec::{order::Msb0, slice::BitSlice};
 
+use crate::filter::fitting;
 use crate::table::{Table, Turns};
 use crate::{BloomFilter, Error, Key, Params, Result};
 
@@ -27,6 +28,7 @@ impl BloomFilter {
 
     /// An empty filter with these parameters.
     pub fn with_params(params: Params) -> Result<Self> {
+        params.require_one_layer()?;
         Ok(Self { table: Table::zeroed(params)?, access: Exclusive })
     }
 
@@ -60,11 +62,23 @@ impl BloomFilter {
     /// Adds `key`, and says whether it is new. A false positive makes a new key look seen.
     #[inline]
     pub fn add(&mut self, key: impl Key) -> bool {
+        fitting(self.try_add(key))
+    }
+
+    /// [`add`](Self::add), or why the scheme cannot take the key.
+    #[inline(always)]
+    pub fn try_add(&mut self, key: impl Key) -> Result<bool> {
         self.table.add(self.access, key)
     }
 
     /// Adds each key in order, and says which were new.
     pub fn add_many(&mut self, keys: impl IntoIterator<Item: Key>) -> Vec<bool> {
+        fitting(self.try_add_many(keys))
+    }
+
+    /// [`add_many`](Self::add_many), or why the scheme cannot take one of the keys, in which case
+    /// none was added.
+    pub fn try_add_many(&mut self, keys: impl IntoIterator<Item: Key>) -> Result<Vec<bool>> {
         self.table.add_each(self.access, keys.into_iter())
     }
 
@@ -76,10 +90,19 @@ impl BloomFilter {
     where
         Keys: IntoIterator<Item: Key, IntoIter: Send>,
     {
+        fitting(self.try_update(keys));
+    }
+
+    /// [`update`](Self::update), or why the scheme cannot take one of the keys, in which case
+    /// those before it were added.
+    pub fn try_update<Keys>(&mut self, keys: Keys) -> Result<()>
+    where
+        Keys: IntoIterator<Item: Key, IntoIter: Send>,
+    {
         let keys = keys.into_iter();
         #[cfg(feature = "std")]
         let keys = crate::parallel::add_known(&self.table, &crate::locks::Lock::default(), keys);
-        self.extend(keys);
+        self.table.add_all(self.access, keys)
     }
 
     /// Adds all the keys of `other`, which must have the same shape.
@@ -100,7 +123,8 @@ impl BloomFilter {
     /// The raw bitmap: what Redis holds after `SETBIT` at every position of every key.
     pub fn bitmap(&self) -> &[u8] {
         // SAFETY: every write to a filter with one owner needs `&mut self`.
-        unsafe { self.table.bitmap().bytes() }
+        let padded = unsafe { self.table.bitmap().bytes() };
+        &padded[..self.params().bitmap_len() as usize]
     }
 
     /// The bitmap bit by bit, where index `i` is Redis's `GETBIT key i`.
@@ -113,7 +137,7 @@ impl BloomFilter {
 
 impl<K: Key> Extend<K> for BloomFilter {
     fn extend<Keys: IntoIterator<Item = K>>(&mut self, keys: Keys) {
-        self.table.add_all(self.access, keys.into_iter());
+        fitting(self.table.add_all(self.access, keys.into_iter()));
     }
 }
 

@@ -9,7 +9,6 @@ use std::path::{Path, PathBuf};
 use twox_hash::XxHash3_64;
 
 use crate::bitmap::{Bitmap, Block};
-use crate::table::Table;
 use crate::trailer::Trailer;
 use crate::{BloomFilter, Error, Result, Shared, SharedFilter};
 
@@ -62,13 +61,13 @@ impl BloomFilter {
     pub fn mmap(path: impl AsRef<Path>) -> Result<SharedFilter> {
         let path = path.as_ref();
         let (file, len) = open(path)?;
-        let params = Trailer::read(len, &mut reader(&file, path))?.params;
-        let bytes = params.bitmap_len();
+        let trailer = Trailer::read(len, &mut reader(&file, path))?;
+        let bytes = trailer.params.padded_len();
         let len = usize::try_from(bytes).map_err(|_| Error::OutOfMemory { bytes })?;
         let mapping = memmap2::MmapOptions::new().len(len).map_raw_read_only(&file);
         let mapping = mapping.map_err(failed_to("map", path))?;
         let bitmap = Bitmap::within(mapping, 0, len / size_of::<Block>());
-        Ok(BloomFilter { table: Table::new(params, bitmap), access: Shared { locks: None } })
+        Ok(BloomFilter { table: trailer.into_table(bitmap), access: Shared { locks: None } })
     }
 }
 

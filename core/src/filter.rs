@@ -12,6 +12,10 @@ use crate::{Error, Exclusive, Kernel, Key, Params, Result, Stats};
 ///
 /// `Access` says who may change it. The default has one owner, changes through `&mut self` and
 /// takes no locks. `into_shared` turns it into a `SharedFilter`, which any thread can change.
+///
+/// # Panics
+/// A native filter takes every key. A foreign scheme may not: one for Java's `Long` refuses
+/// `"abc"`. A call that has no `Result` then panics, and its `try_` twin gives the error.
 pub struct BloomFilter<Access = Exclusive> {
     pub(crate) table: Table,
     pub(crate) access: Access,
@@ -21,6 +25,12 @@ impl<Access> BloomFilter<Access> {
     /// `false` if `key` was never added; `true` if it was, or on a false positive.
     #[inline]
     pub fn contains(&self, key: impl Key) -> bool {
+        fitting(self.try_contains(key))
+    }
+
+    /// [`contains`](Self::contains), or why the scheme cannot take the key.
+    #[inline(always)]
+    pub fn try_contains(&self, key: impl Key) -> Result<bool> {
         self.table.contains(key)
     }
 
@@ -31,12 +41,15 @@ impl<Access> BloomFilter<Access> {
     where
         Keys: IntoIterator<Item: Key, IntoIter: Send>,
     {
-        let mut answers = Vec::new();
-        let keys = keys.into_iter();
-        #[cfg(feature = "std")]
-        let keys = crate::parallel::contains_known(&self.table, keys, &mut answers);
-        self.table.contains_each(keys, &mut answers);
-        answers
+        fitting(self.try_contains_many(keys))
+    }
+
+    /// [`contains_many`](Self::contains_many), or why the scheme cannot take one of the keys.
+    pub fn try_contains_many<Keys>(&self, keys: Keys) -> Result<Vec<bool>>
+    where
+        Keys: IntoIterator<Item: Key, IntoIter: Send>,
+    {
+        self.table.contains_each(keys.into_iter())
     }
 
     /// Brings the blocks of these hashes into the cache, for a batch that follows.
@@ -59,7 +72,7 @@ impl<Access> BloomFilter<Access> {
         }
     }
 
-    /// The `SETBIT` offsets of `key`, eight for each round.
+    /// The `SETBIT` offsets of `key`. See [`Params::positions`].
     pub fn positions(&self, key: impl Key) -> Vec<u64> {
         self.params().positions(key)
     }
@@ -96,9 +109,7 @@ impl<Access> BloomFilter<Access> {
 
     /// An independent, changeable copy in memory.
     pub fn copy(&self) -> Result<BloomFilter> {
-        let mut copy = BloomFilter::with_params(*self.params())?.with_kernel(self.kernel());
-        self.table.read(0, copy.table.bytes_mut());
-        Ok(copy)
+        Ok(BloomFilter { table: self.table.copy()?, access: Exclusive })
     }
 
     /// A new filter with the keys of both, exactly as if all had been added to one.
@@ -114,7 +125,7 @@ impl<Access> BloomFilter<Access> {
 
     /// Whether `other` has every bit of this filter, and so finds every key that this one does.
     pub fn is_subset<Other>(&self, other: &BloomFilter<Other>) -> Result<bool> {
-        Error::unless_same_shape(self.params().shape(), other.params().shape())?;
+        self.table.require_combinable(&other.table)?;
         Ok(self.table.all_words(&other.table, |ours, theirs| ours & !theirs == 0))
     }
 
@@ -129,17 +140,27 @@ impl<Access> BloomFilter<Access> {
         combine: fn(&mut BloomFilter, &BloomFilter<Other>) -> Result<()>,
     ) -> Result<BloomFilter> {
         // Checked first so that a mismatch costs no copy.
-        Error::unless_same_shape(self.params().shape(), other.params().shape())?;
+        self.table.require_combinable(&other.table)?;
         let mut result = self.copy()?;
         combine(&mut result, other)?;
         Ok(result)
     }
 }
 
-/// Filters are equal when they have the same shape and bits, and so give the same answers.
+/// For the calls that cannot fail natively.
+#[inline(always)]
+#[track_caller]
+pub(crate) fn fitting<T>(outcome: Result<T>) -> T {
+    match outcome {
+        Ok(value) => value,
+        Err(error) => panic!("{error}"),
+    }
+}
+
+/// Filters are equal when they have the same scheme, shape and bits, and so give the same answers.
 impl<Left, Right> PartialEq<BloomFilter<Right>> for BloomFilter<Left> {
     fn eq(&self, other: &BloomFilter<Right>) -> bool {
-        self.table.all_words(&other.table, |ours, theirs| ours == theirs)
+        self.table.has_same_bits(&other.table)
     }
 }
 

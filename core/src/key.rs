@@ -19,6 +19,10 @@ pub enum KeyRef<'a> {
     /// What [`hash_key`](crate::hash_key) gave for a key. It stands for that key only in a
     /// filter with the same seed.
     Hashed(u64),
+    /// The two words that [`Params::hash_keys`](crate::Params::hash_keys) gave for a key under a
+    /// foreign scheme. They stand for that key only under that scheme.
+    #[cfg(feature = "foreign")]
+    Digest([u64; 2]),
 }
 
 /// Text, bytes or an integer.

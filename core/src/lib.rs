@@ -15,7 +15,8 @@
 //! ```
 //!
 //! The crate needs only `alloc`. The default `std` feature adds files, memory maps, huge pages,
-//! multi-core batches and `SharedFilter`.
+//! multi-core batches and `SharedFilter`. The default `foreign` feature adds the schemes of
+//! Redisson, Guava, the Spring recipe and RedisBloom.
 
 #![no_std]
 
@@ -30,6 +31,8 @@ mod exclusive;
 #[cfg(feature = "std")]
 mod file;
 mod filter;
+#[cfg(feature = "foreign")]
+mod foreign;
 mod hash;
 mod kernel;
 mod key;
@@ -54,6 +57,8 @@ mod trailer;
 pub use error::{Damage, Error, ErrorKind, Result};
 pub use exclusive::Exclusive;
 pub use filter::BloomFilter;
+#[cfg(feature = "foreign")]
+pub use foreign::{Codec, Funnel, KeyType, Scheme, append_wtf8};
 pub use hash::{hash_key, hash_keys};
 pub use kernel::Kernel;
 pub use key::{Key, KeyRef};

@@ -35,7 +35,10 @@ pub(crate) fn add_known<Keys>(table: &Table, turns: impl Turns, keys: Keys) -> K
 where
     Keys: Iterator<Item: Key> + Send,
 {
-    let Some((count, threads)) = worth_spreading(&keys) else { return keys };
+    let Some((count, threads)) = worth_spreading(&keys).filter(|_| table.params().is_native())
+    else {
+        return keys;
+    };
     let slices = (0..count).step_by(SLICE).map(|start| (SLICE.min(count - start), ()));
     spread(threads, keys, slices, |keys, ()| table.add_slice(turns, keys, &mut [])).0
 }

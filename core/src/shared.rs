@@ -9,7 +9,8 @@ use crate::{BloomFilter, Error, Key, Result, parallel};
 ///
 /// Lookups take no lock. No bit is ever lost, and of several threads that add one new key
 /// exactly one is told that it is new, barring a false positive. It keeps working in the child
-/// of a fork. Its changes fail only if it is a read-only mapping of a file.
+/// of a fork. Its changes fail only if it is a read-only mapping of a file, or if its scheme
+/// is foreign and cannot take a key.
 ///
 /// ```
 /// let seen = bloomwire::BloomFilter::new(1_000, 0.001)?.into_shared();
@@ -31,7 +32,10 @@ pub struct Shared {
 impl BloomFilter {
     /// Makes this filter changeable from many threads, without copying it.
     pub fn into_shared(self) -> SharedFilter {
-        let locks = BlockLocks::new(self.params().shape().total_blocks());
+        // A foreign key's bits lie anywhere, so its add shuts out all others and needs no stripes.
+        let params = self.params();
+        let locks =
+            BlockLocks::new(if params.is_native() { params.shape().total_blocks() } else { 1 });
         BloomFilter { table: self.table, access: Shared { locks: Some(locks) } }
     }
 }
@@ -40,12 +44,12 @@ impl SharedFilter {
     /// Adds `key`, and says whether it is new.
     #[inline]
     pub fn add(&self, key: impl Key) -> Result<bool> {
-        Ok(self.table.add(self.locks()?, key))
+        self.table.add(self.locks()?, key)
     }
 
     /// Adds each key in order, and says which were new.
     pub fn add_many(&self, keys: impl IntoIterator<Item: Key>) -> Result<Vec<bool>> {
-        Ok(self.table.add_each(self.locks()?, keys.into_iter()))
+        self.table.add_each(self.locks()?, keys.into_iter())
     }
 
     /// Adds all the keys. A large batch of known length is spread over the cores.
@@ -54,8 +58,7 @@ impl SharedFilter {
         Keys: IntoIterator<Item: Key, IntoIter: Send>,
     {
         let locks = self.locks()?;
-        self.table.add_all(locks, parallel::add_known(&self.table, locks, keys.into_iter()));
-        Ok(())
+        self.table.add_all(locks, parallel::add_known(&self.table, locks, keys.into_iter()))
     }
 
     /// Adds all the keys of `other`, which must have the same shape.
@@ -70,7 +73,8 @@ impl SharedFilter {
 
     /// Forgets every key. One that is added meanwhile may be forgotten too.
     pub fn clear(&self) -> Result<()> {
-        self.table.combine(&self.table, self.locks()?, |_, _| 0)
+        self.table.merge_words(&self.table, self.locks()?, |_, _| 0);
+        Ok(())
     }
 
     /// Whether this is a mapping of a file, which cannot be changed.

@@ -24,10 +24,14 @@ pub struct Stats {
 
 /// Standard deviations by which the set bits must pass those expected at capacity, so that a
 /// filter that is exactly full does not raise an alarm.
-const ALARM_MARGIN: f64 = 5.0;
+pub(crate) const ALARM_MARGIN: f64 = 5.0;
 
 impl Stats {
     pub(crate) fn measure(table: &Table) -> Self {
+        #[cfg(feature = "foreign")]
+        if let Some(chain) = table.chain() {
+            return chain.stats(table);
+        }
         let (params, shape) = (table.params(), table.params().shape());
         let (mut ones, mut rate_sum) = (0, 0.0);
         for shard in table.bitmap().blocks().chunks(shape.blocks as usize) {

@@ -2,17 +2,15 @@
 
 use alloc::vec::Vec;
 
+use crate::bitmap::Bitmap;
 use crate::hash::xxh3;
-use crate::trailer::{TRAILER_LEN, Trailer};
-use crate::{BloomFilter, Damage, Error, Result};
+use crate::trailer::Trailer;
+use crate::{BloomFilter, Damage, Error, Exclusive, Result};
 
 impl<Access> BloomFilter<Access> {
     /// The stored form, which [`from_bytes`](BloomFilter::from_bytes) reads in any language.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let len = self.params().stored_len();
-        let mut bytes = Vec::new();
-        bytes.try_reserve_exact(len as usize).map_err(|_| Error::OutOfMemory { bytes: len })?;
-        bytes.resize(len as usize, 0);
+        let mut bytes = zeroed_bytes(self.params().stored_len())?;
         self.to_bytes_into(&mut bytes)?;
         Ok(bytes)
     }
@@ -21,16 +19,26 @@ impl<Access> BloomFilter<Access> {
     /// [`Params::stored_len`](crate::Params::stored_len) bytes long.
     pub fn to_bytes_into(&self, out: &mut [u8]) -> Result<()> {
         Error::unless_output_fits(out.len(), self.params().stored_len() as usize)?;
-        let (bitmap, trailer) = out.split_at_mut(out.len() - TRAILER_LEN);
+        let (bitmap, trailer) = out.split_at_mut(self.params().padded_len() as usize);
         self.table.read(0, bitmap);
         // The seal is of the copy, since other threads may be changing the original.
         trailer.copy_from_slice(&self.sealed_trailer(xxh3(bitmap, 0)));
         Ok(())
     }
 
-    pub(crate) fn sealed_trailer(&self, seal: u64) -> [u8; TRAILER_LEN] {
-        Trailer { params: *self.params(), seal: Some(seal) }.encode()
+    pub(crate) fn sealed_trailer(&self, seal: u64) -> Vec<u8> {
+        let trailer = Trailer::new(*self.params(), Some(seal));
+        #[cfg(feature = "foreign")]
+        let trailer = Trailer { chain: self.table.chain().cloned(), ..trailer };
+        trailer.encode()
     }
+}
+
+pub(crate) fn zeroed_bytes(len: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(len as usize).map_err(|_| Error::OutOfMemory { bytes: len })?;
+    bytes.resize(len as usize, 0);
+    Ok(bytes)
 }
 
 impl BloomFilter {
@@ -48,16 +56,22 @@ impl BloomFilter {
         len: u64,
         mut read_at: impl FnMut(u64, &mut [u8]) -> Result<(), E>,
     ) -> Result<Self, E> {
-        let Trailer { params, seal } = Trailer::read(len, &mut read_at)?;
-        let filter = Self::read_bitmap(params.bitmap_len(), params, false, |out| read_at(0, out))?;
-        if seal.is_some_and(|seal| seal != xxh3(filter.bitmap(), 0)) {
+        let trailer = Trailer::read(len, &mut read_at)?;
+        let mut bitmap = Bitmap::zeroed(trailer.params.shape().total_blocks())?;
+        read_at(0, bitmap.bytes_mut())?;
+        if trailer.seal.is_some_and(|seal| seal != xxh3(bitmap.bytes_mut(), 0)) {
             return Err(Error::from(Damage::BitmapChecksum).into());
         }
-        Ok(filter)
+        Ok(Self { table: trailer.into_table(bitmap), access: Exclusive })
     }
 
     /// What follows [`bitmap`](Self::bitmap) in the stored form, to send both without a copy.
     pub fn trailer(&self) -> impl AsRef<[u8]> + use<> {
-        self.sealed_trailer(xxh3(self.bitmap(), 0))
+        // SAFETY: every write to a filter with one owner needs `&mut self`.
+        let padded = unsafe { self.table.bitmap().bytes() };
+        let trailer = self.sealed_trailer(xxh3(padded, 0));
+        #[cfg(feature = "foreign")]
+        let trailer = [&padded[self.bitmap().len()..], &trailer].concat();
+        trailer
     }
 }

@@ -3,9 +3,11 @@
 use core::array;
 
 use crate::bitmap::{Bitmap, Block, Words};
+#[cfg(feature = "foreign")]
+use crate::foreign::Chain;
 use crate::kernel::{Job, Lanes, prefetch};
 use crate::scheme::{Probe, Probes};
-use crate::{Error, Kernel, Key, Params, Result, Shape, hash_key};
+use crate::{Kernel, Key, Params, Result, Shape, hash_key};
 
 /// Blocks that a whole-bitmap write changes in one turn, so that adds never wait long.
 const BLOCKS_A_TURN: usize = 1024;
@@ -28,6 +30,9 @@ pub(crate) struct Table {
     params: Params,
     simple: bool,
     pub kernel: Kernel,
+    /// Where keys go, if the scheme is foreign.
+    #[cfg(feature = "foreign")]
+    chain: Option<Chain>,
 }
 
 impl Table {
@@ -36,13 +41,50 @@ impl Table {
         Self {
             bitmap,
             params,
-            simple: params.shape() == simplified(params.shape()),
+            simple: params.is_native() && params.shape() == simplified(params.shape()),
             kernel: Kernel::best(),
+            #[cfg(feature = "foreign")]
+            chain: params.layout().map(Chain::single),
         }
     }
 
     pub fn zeroed(params: Params) -> Result<Self> {
         Ok(Self::new(params, Bitmap::zeroed(params.shape().total_blocks())?))
+    }
+
+    /// Gives a table the links that its parameters only count.
+    #[cfg(feature = "foreign")]
+    pub fn with_chain(self, chain: Option<Chain>) -> Self {
+        Self { chain: chain.or(self.chain), ..self }
+    }
+
+    #[cfg(feature = "foreign")]
+    #[inline(always)]
+    pub fn chain(&self) -> Option<&Chain> {
+        self.chain.as_ref()
+    }
+
+    pub fn copy(&self) -> Result<Self> {
+        let mut copy = Self { kernel: self.kernel, ..Self::zeroed(self.params)? };
+        self.read(0, copy.bytes_mut());
+        #[cfg(feature = "foreign")]
+        let copy = copy.with_chain(self.chain.clone());
+        Ok(copy)
+    }
+
+    /// Fails unless a key has the same bits in both, and no others.
+    pub fn require_combinable(&self, other: &Self) -> Result<()> {
+        self.params.require_one_layer()?;
+        other.params.require_one_layer()?;
+        self.params.require_same_placement(&other.params)
+    }
+
+    pub fn has_same_bits(&self, other: &Self) -> bool {
+        #[cfg(feature = "foreign")]
+        if self.chain != other.chain {
+            return false;
+        }
+        self.all_words(other, |ours, theirs| ours == theirs)
     }
 
     #[inline(always)]
@@ -75,28 +117,31 @@ impl Table {
     }
 
     #[inline(always)]
-    pub fn contains(&self, key: impl Key) -> bool {
+    pub fn contains(&self, key: impl Key) -> Result<bool> {
         if self.is_simple() {
-            self.kernel.run(LookOne::<true>(self, hash_key(key, 0)))
-        } else {
-            self.kernel.run(LookOne::<false>(self, hash_key(key, self.params.shape().seed)))
+            return Ok(self.kernel.run(LookOne::<true>(self, hash_key(key, 0))));
         }
+        #[cfg(feature = "foreign")]
+        if let Some(chain) = &self.chain {
+            return chain.contains(self.bitmap.blocks(), key.as_key());
+        }
+        Ok(self.kernel.run(LookOne::<false>(self, hash_key(key, self.params.shape().seed))))
     }
 
     #[inline(always)]
-    pub fn add(&self, turns: impl Turns, key: impl Key) -> bool {
+    pub fn add(&self, turns: impl Turns, key: impl Key) -> Result<bool> {
         if self.is_simple() {
-            self.kernel.run(AddOne::<_, true>(self, turns, hash_key(key, 0)))
-        } else {
-            self.kernel.run(AddOne::<_, false>(
-                self,
-                turns,
-                hash_key(key, self.params.shape().seed),
-            ))
+            return Ok(self.kernel.run(AddOne::<_, true>(self, turns, hash_key(key, 0))));
         }
+        #[cfg(feature = "foreign")]
+        if let Some(chain) = &self.chain {
+            return chain.add(self.bitmap.blocks(), turns, key.as_key());
+        }
+        let hash = hash_key(key, self.params.shape().seed);
+        Ok(self.kernel.run(AddOne::<_, false>(self, turns, hash)))
     }
 
-    /// Fills `out`, a whole number of blocks, from the block at `start`.
+    /// Fills `out` from the block at `start`.
     pub fn read(&self, start: usize, out: &mut [u8]) {
         struct Read<'a>(&'a [Block], &'a mut [u8]);
 
@@ -111,16 +156,30 @@ impl Table {
             }
         }
 
-        self.kernel.run(Read(&self.bitmap.blocks()[start..], out));
+        let blocks = &self.bitmap.blocks()[start..];
+        self.kernel.run(Read(blocks, out));
+        // Only a foreign bitmap can end inside a block.
+        #[cfg(feature = "foreign")]
+        if let (whole, rest @ [_, ..]) = out.as_chunks_mut::<64>() {
+            let mut last = [0; 64];
+            self.kernel.run(Read(&blocks[whole.len()..], &mut last));
+            rest.copy_from_slice(&last[..rest.len()]);
+        }
     }
 
-    /// Replaces each word by `merge` of it and the same word of `other`.
     pub fn combine(
         &self,
         other: &Self,
         turns: impl Turns,
         merge: impl Fn(u64, u64) -> u64,
     ) -> Result<()> {
+        self.require_combinable(other)?;
+        self.merge_words(other, turns, merge);
+        Ok(())
+    }
+
+    /// Replaces each word by `merge` of it and the same word of `other`.
+    pub fn merge_words(&self, other: &Self, turns: impl Turns, merge: impl Fn(u64, u64) -> u64) {
         struct Combine<'a, F>(&'a [Block], &'a [Block], &'a F);
 
         impl<F: Fn(u64, u64) -> u64> Job for Combine<'_, F> {
@@ -135,13 +194,11 @@ impl Table {
             }
         }
 
-        Error::unless_same_shape(self.params.shape(), other.params.shape())?;
         let theirs = other.bitmap.blocks().chunks(BLOCKS_A_TURN);
         for (ours, theirs) in self.bitmap.blocks().chunks(BLOCKS_A_TURN).zip(theirs) {
             let _turn = turns.exclude_writers();
             self.kernel.run(Combine(ours, theirs, &merge));
         }
-        Ok(())
     }
 
     /// Whether the shapes match and `holds` is true of each pair of words.

@@ -11,10 +11,17 @@
 //! 24  u64  capacity                      88  "BLOOMWIR"
 //! 32  f64  error rate
 //! ```
+//!
+//! A foreign scheme has its encoding of keys at 3, its number of hashes at 4 and its size in bits
+//! at 8. If it has several layers, 16 bytes for each come before the footer.
 
-use alloc::vec;
+use alloc::{vec, vec::Vec};
 
+use crate::bitmap::Bitmap;
+#[cfg(feature = "foreign")]
+use crate::foreign::{Chain, Scheme};
 use crate::hash::xxh3;
+use crate::table::Table;
 use crate::{Damage, Error, Params, Result, Shape};
 
 /// The version of the stored form that this build writes.
@@ -22,11 +29,14 @@ pub const FORMAT_VERSION: u32 = 1;
 
 pub(crate) const TRAILER_LEN: usize = 96;
 const FOOTER_LEN: usize = 24;
+#[cfg(feature = "foreign")]
+const LAYERS_AT: usize = TRAILER_LEN - FOOTER_LEN;
+const LAYER_LEN: usize = 16;
 /// The check and the magic, which the check cannot cover.
 const UNCHECKED_LEN: usize = 16;
 /// No version's trailer is longer, so a damaged length cannot cause a large read.
 const MAX_TRAILER_LEN: u64 = 1 << 16;
-const MAGIC: [u8; 8] = *b"BLOOMWIR";
+pub(crate) const MAGIC: [u8; 8] = *b"BLOOMWIR";
 const FIXED_KIND: u8 = 0;
 const NATIVE_SCHEME: u8 = 0;
 const SEALED: u8 = 1;
@@ -35,13 +45,35 @@ pub(crate) struct Trailer {
     pub params: Params,
     /// The bitmap's checksum. A bitmap that changes in place has none.
     pub seal: Option<u64>,
+    #[cfg(feature = "foreign")]
+    pub chain: Option<Chain>,
+}
+
+pub(crate) fn trailer_len(params: &Params) -> usize {
+    TRAILER_LEN + LAYER_LEN * if params.layers() > 1 { params.layers() as usize } else { 0 }
 }
 
 impl Trailer {
-    pub fn encode(&self) -> [u8; TRAILER_LEN] {
-        let shape = self.params.shape();
+    pub fn new(params: Params, seal: Option<u64>) -> Self {
+        Self {
+            params,
+            seal,
+            #[cfg(feature = "foreign")]
+            chain: None,
+        }
+    }
+
+    pub fn into_table(self, bitmap: Bitmap) -> Table {
+        let table = Table::new(self.params, bitmap);
+        #[cfg(feature = "foreign")]
+        let table = table.with_chain(self.chain);
+        table
+    }
+
+    pub fn encode(&self) -> Vec<u8> {
+        let (shape, len) = (self.params.shape(), trailer_len(&self.params));
         let flags = if self.seal.is_some() { SEALED } else { 0 };
-        let mut bytes = [0; TRAILER_LEN];
+        let mut bytes = vec![0; len];
         let mut put = |at: usize, field: &[u8]| bytes[at..at + field.len()].copy_from_slice(field);
         put(0, &[FIXED_KIND, NATIVE_SCHEME, flags, shape.rounds as u8]);
         put(4, &shape.shards.to_le_bytes());
@@ -50,9 +82,20 @@ impl Trailer {
         put(24, &self.params.capacity().to_le_bytes());
         put(32, &self.params.error_rate().to_le_bytes());
         put(40, &self.seal.unwrap_or(0).to_le_bytes());
-        put(72, &(TRAILER_LEN as u32).to_le_bytes());
-        put(76, &FORMAT_VERSION.to_le_bytes());
-        put(88, &MAGIC);
+        #[cfg(feature = "foreign")]
+        if let Some(chain) = &self.chain {
+            let [scheme, encoding] = self.params.scheme().code().to_le_bytes();
+            put(1, &[scheme, flags, encoding]);
+            put(4, &self.params.hashes().to_le_bytes());
+            put(8, &self.params.bits().to_le_bytes());
+            for (at, link) in (LAYERS_AT..len - FOOTER_LEN).step_by(LAYER_LEN).zip(chain.links()) {
+                put(at, &link.bits.to_le_bytes());
+                put(at + 8, &link.hashes.to_le_bytes());
+            }
+        }
+        put(len - FOOTER_LEN, &(len as u32).to_le_bytes());
+        put(len - FOOTER_LEN + 4, &FORMAT_VERSION.to_le_bytes());
+        put(len - MAGIC.len(), &MAGIC);
         write_check(&mut bytes);
         bytes
     }
@@ -63,7 +106,7 @@ impl Trailer {
         read_at: &mut impl FnMut(u64, &mut [u8]) -> Result<(), E>,
     ) -> Result<Self, E> {
         let (trailer, found) = Self::read_alone(len, read_at)?;
-        let expected = trailer.params.bitmap_len();
+        let expected = trailer.params.padded_len();
         if found != expected {
             return Err(Error::from(Damage::Length { found, expected }).into());
         }
@@ -104,6 +147,7 @@ impl Trailer {
         for (name, found, known) in [
             ("format version", u32_at(check_at - 4), FORMAT_VERSION),
             ("kind", kind.into(), FIXED_KIND.into()),
+            #[cfg(not(feature = "foreign"))]
             ("scheme", scheme.into(), NATIVE_SCHEME.into()),
             ("flags", flags.into(), (flags & SEALED).into()),
         ] {
@@ -111,20 +155,53 @@ impl Trailer {
                 return Err(Error::Unsupported { name, found });
             }
         }
-        if bytes.len() != TRAILER_LEN {
+        if bytes.len() < TRAILER_LEN {
             return Err(Damage::TrailerValues.into());
         }
-        let shape =
-            Shape { rounds: rounds.into(), shards: u32_at(4), blocks: u64_at(8), seed: u64_at(16) };
-        let params = Params::from_parts(shape, u64_at(24), f64::from_bits(u64_at(32)))
-            .map_err(|_| Damage::TrailerValues)?;
-        Ok(Self { params, seal: (flags == SEALED).then(|| u64_at(40)) })
+        let (capacity, error_rate) = (u64_at(24), f64::from_bits(u64_at(32)));
+        let seal = (flags == SEALED).then(|| u64_at(40));
+        let trailer = match scheme {
+            #[cfg(feature = "foreign")]
+            1.. => {
+                let scheme = Scheme::from_code(u16::from_le_bytes([scheme, rounds]))?;
+                let layers = bytes[LAYERS_AT..bytes.len() - FOOTER_LEN].as_chunks::<LAYER_LEN>().0;
+                let size = |layer: &[u8; LAYER_LEN]| {
+                    (u64::from_le_bytes(field(layer, 0)), u32::from_le_bytes(field(layer, 8)))
+                };
+                let sizes: Vec<_> = layers.iter().map(size).collect();
+                if scheme == Scheme::RedisBloom && !sizes.is_empty() {
+                    Params::of_links(&sizes, capacity, error_rate).map(|(params, chain)| Self {
+                        params,
+                        seal,
+                        chain: Some(chain),
+                    })
+                } else {
+                    Params::from_foreign_parts(
+                        scheme,
+                        u64_at(8),
+                        u32_at(4),
+                        1,
+                        capacity,
+                        error_rate,
+                    )
+                    .map(|params| Self::new(params, seal))
+                }
+            }
+            _ => {
+                let (rounds, shards) = (rounds.into(), u32_at(4));
+                let shape = Shape { rounds, shards, blocks: u64_at(8), seed: u64_at(16) };
+                Params::from_parts(shape, capacity, error_rate)
+                    .map(|params| Self::new(params, seal))
+            }
+        };
+        let trailer = trailer.ok().filter(|trailer| bytes.len() == trailer_len(&trailer.params));
+        trailer.ok_or(Damage::TrailerValues.into())
     }
 }
 
-pub(crate) fn write_check(bytes: &mut [u8; TRAILER_LEN]) {
-    let check = xxh3(&bytes[..TRAILER_LEN - UNCHECKED_LEN], 0);
-    bytes[80..88].copy_from_slice(&check.to_le_bytes());
+pub(crate) fn write_check(bytes: &mut [u8]) {
+    let (checked, rest) = bytes.split_at_mut(bytes.len() - UNCHECKED_LEN);
+    rest[..8].copy_from_slice(&xxh3(checked, 0).to_le_bytes());
 }
 
 pub(crate) fn field<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
@@ -132,7 +209,7 @@ pub(crate) fn field<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
 }
 
 /// Names the usual things that arrive in place of a filter, from their first bytes.
-fn what_it_is_instead(head: &[u8]) -> Damage {
+pub(crate) fn what_it_is_instead(head: &[u8]) -> Damage {
     let text = head.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(head).trim_ascii_start();
     let is_text = text.iter().all(|byte| !byte.is_ascii_control() || byte.is_ascii_whitespace());
     match text {

@@ -42,8 +42,8 @@
 // The error rate that other languages use when none is given.
 #define BLOOMWIRE_DEFAULT_ERROR_RATE 0.001
 
-// The most offsets that a key has.
-#define BLOOMWIRE_MAX_POSITIONS 128
+// The most offsets that a key has under any scheme.
+#define BLOOMWIRE_MAX_POSITIONS 1100
 
 // A filter. It is opaque, and any number of threads may use it at once.
 typedef struct bloomwire_filter bloomwire_filter;
@@ -76,8 +76,9 @@ typedef struct bloomwire_keys {
   uint8_t separator;
 } bloomwire_keys;
 
-// A filter's shape and the request it was sized for. Filters that agree in the first four
-// fields can be combined.
+// A filter's shape and the request it was sized for. Native filters that agree in the
+// first four fields can be combined. They are read only if `scheme` is 0, and the last three
+// only if it is not.
 typedef struct bloomwire_params {
   // Blocks of 512 bits in each shard.
   uint64_t blocks;
@@ -91,6 +92,14 @@ typedef struct bloomwire_params {
   uint64_t capacity;
   // The false-positive rate that was asked for at that capacity.
   double error_rate;
+  // 0 for the native scheme. `bloomwire_params_scheme` describes any other.
+  uint16_t scheme;
+  // How many filters lie end to end in the bitmap.
+  uint32_t layers;
+  // How many bits a key sets.
+  uint32_t hashes;
+  // The length of the bitmap in bits.
+  uint64_t bits;
 } bloomwire_params;
 
 // `BLOOMWIRE_YES`, `BLOOMWIRE_NO`, or a negative status. An error is never `BLOOMWIRE_NO`, so
@@ -108,6 +117,31 @@ typedef struct bloomwire_stats {
   // Whether it holds clearly more keys than it was sized for.
   bool over_capacity;
 } bloomwire_stats;
+
+// The names of a filter's scheme. Each ends in NUL, and is empty if it does not apply.
+typedef struct bloomwire_scheme {
+  // "native", "redisson", "guava", "guava32", "spring_recipe" or "redisbloom".
+  char name[16];
+  // Redisson's: "kryo5", "marshalling", "fst", "json" or "string".
+  char codec[16];
+  // Redisson's: "string", "long" or "int".
+  char key_type[16];
+  // Guava's and the Spring recipe's: "utf8", "utf16", "long", "int", "bytes" or "utf8_twice".
+  char funnel[16];
+  // Whether keys are Java strings. A lone surrogate is then passed as its own three bytes
+  // (WTF-8), and not as U+FFFD.
+  bool keeps_surrogates;
+} bloomwire_scheme;
+
+// One reply of `BF.SCANDUMP`.
+typedef struct bloomwire_chunk {
+  // The reply's iterator.
+  uint64_t iterator;
+  // The reply's data.
+  const void *data;
+  // Its length in bytes.
+  size_t size;
+} bloomwire_chunk;
 
 // One of the `BLOOMWIRE_STEP_` numbers.
 typedef uint32_t bloomwire_step_kind;
@@ -145,6 +179,8 @@ typedef struct bloomwire_sizes {
   uint64_t bitmap;
   // Of the stored form: the bitmap and its trailer.
   uint64_t stored;
+  // Of Guava's form, or 0 if the scheme is not Guava's.
+  uint64_t guava;
 } bloomwire_sizes;
 
 // The settings of a create, a publish or a rebuild. A null pointer stands for all zeros.
@@ -205,7 +241,7 @@ typedef struct bloomwire_redis_options {
 // The data is not a whole, undamaged filter.
 #define BLOOMWIRE_ERROR_FORMAT -4
 
-// The data is a filter that this version cannot read.
+// The data is a filter that this version cannot read, or the filter has no such call.
 #define BLOOMWIRE_ERROR_UNSUPPORTED -5
 
 // The filter is a mapped file, and cannot be changed.
@@ -258,7 +294,8 @@ void bloomwire_set_max_threads(size_t limit);
 // The most threads that one batch may use.
 size_t bloomwire_max_threads(void);
 
-// Adds all the keys, in the fastest way. A large batch is spread over the cores.
+// Adds all the keys, in the fastest way. A large batch is spread over the cores. If a foreign
+// scheme refuses a key, those before it have been added.
 bloomwire_status bloomwire_filter_update(const struct bloomwire_filter *filter,
                                          const struct bloomwire_keys *keys);
 
@@ -337,6 +374,78 @@ bloomwire_status bloomwire_filter_params(const struct bloomwire_filter *filter,
 bloomwire_status bloomwire_filter_stats(const struct bloomwire_filter *filter,
                                         struct bloomwire_stats *out);
 
+// Names the scheme of these parameters.
+bloomwire_status bloomwire_params_scheme(const struct bloomwire_params *params,
+                                         struct bloomwire_scheme *out);
+
+// Sizes a filter as Redisson's `tryInit` does.
+bloomwire_status bloomwire_params_redisson(uint64_t capacity,
+                                           double error_rate,
+                                           const char *codec,
+                                           const char *key_type,
+                                           struct bloomwire_params *out);
+
+// Sizes a filter as Guava's `BloomFilter.create` does.
+bloomwire_status bloomwire_params_guava(uint64_t capacity,
+                                        double error_rate,
+                                        const char *funnel,
+                                        struct bloomwire_params *out);
+
+// Sizes a filter as the Spring recipe's `BloomFilterHelper` does.
+bloomwire_status bloomwire_params_spring_recipe(uint64_t capacity,
+                                                double error_rate,
+                                                const char *funnel,
+                                                struct bloomwire_params *out);
+
+// Makes a filter from what Guava's `writeTo` wrote. A wrong `funnel` misses every key.
+bloomwire_status bloomwire_filter_from_guava(const void *data,
+                                             size_t size,
+                                             const char *funnel,
+                                             struct bloomwire_filter **out);
+
+// Writes what Guava's `readFrom` reads to `out`, whose size must be the `guava` of
+// `bloomwire_params_sizes`.
+bloomwire_status bloomwire_filter_to_guava(const struct bloomwire_filter *filter,
+                                           void *out,
+                                           size_t out_size);
+
+// Makes a filter from the replies of `BF.SCANDUMP`, in order, with or without the last one.
+bloomwire_status bloomwire_filter_from_redisbloom(const struct bloomwire_chunk *chunks,
+                                                  size_t count,
+                                                  struct bloomwire_filter **out);
+
+// Opens Redisson's filter called `name`. A null `codec` or `key_type` is worked out from
+// `known_members`, keys that were added, which may otherwise be null. A filter with no bitmap is
+// either new or evicted, and opens only with `allow_empty`.
+bloomwire_status bloomwire_redis_open_redisson(const void *name,
+                                               size_t name_size,
+                                               const char *codec,
+                                               const char *key_type,
+                                               const struct bloomwire_keys *known_members,
+                                               bool allow_empty,
+                                               struct bloomwire_operation **out);
+
+// Opens a bitmap of the Spring recipe, whose helper has this `capacity` and `error_rate`. The
+// other arguments are as for `bloomwire_redis_open_redisson`.
+bloomwire_status bloomwire_redis_open_spring_recipe(const void *name,
+                                                    size_t name_size,
+                                                    uint64_t capacity,
+                                                    double error_rate,
+                                                    const char *funnel,
+                                                    const struct bloomwire_keys *known_members,
+                                                    bool allow_empty,
+                                                    struct bloomwire_operation **out);
+
+// Redisson's `tryInit` for the `params` of `bloomwire_params_redisson`, which also allocates the
+// bitmap. It expires after `ttl` seconds, or with 0 never. A filter that is there already is
+// opened, whatever its size, and needs `allow_empty` if it has no bitmap.
+bloomwire_status bloomwire_redis_create_redisson(const void *name,
+                                                 size_t name_size,
+                                                 const struct bloomwire_params *params,
+                                                 double ttl,
+                                                 bool allow_empty,
+                                                 struct bloomwire_operation **out);
+
 // Runs the operation until it needs something or is done. A failure here is the operation's own.
 bloomwire_status bloomwire_operation_step(struct bloomwire_operation *operation,
                                           struct bloomwire_step *out);
@@ -392,7 +501,7 @@ bloomwire_status bloomwire_params_plan(uint64_t capacity,
 bloomwire_status bloomwire_params_sizes(const struct bloomwire_params *params,
                                         struct bloomwire_sizes *out);
 
-// Writes the key's `8 * params->rounds` SETBIT offsets to `out`, which has room for `out_count`.
+// Writes the key's `params->hashes` SETBIT offsets to `out`, which has room for `out_count`.
 bloomwire_status bloomwire_params_positions(const struct bloomwire_params *params,
                                             const void *key,
                                             size_t key_size,

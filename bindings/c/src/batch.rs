@@ -9,7 +9,8 @@ use crate::keys::{Visit, bloomwire_keys, visit};
 use crate::pointers::{required, room};
 use crate::status::{Outcome, bloomwire_status, status};
 
-/// Adds all the keys, in the fastest way. A large batch is spread over the cores.
+/// Adds all the keys, in the fastest way. A large batch is spread over the cores. If a foreign
+/// scheme refuses a key, those before it have been added.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_filter_update(
     filter: Option<&bloomwire_filter>,
@@ -67,7 +68,7 @@ impl<const ADD: bool> Visit for Ask<'_, ADD> {
     type Output = ();
 
     fn visit(self, keys: impl Iterator<Item: Key> + Send) -> Outcome<()> {
-        let answers = if ADD { self.0.add_many(keys)? } else { self.0.contains_many(keys) };
+        let answers = if ADD { self.0.add_many(keys)? } else { self.0.try_contains_many(keys)? };
         self.1.iter_mut().zip(answers).for_each(|(slot, answer)| _ = slot.write(answer));
         Ok(())
     }

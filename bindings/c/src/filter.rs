@@ -106,7 +106,7 @@ pub unsafe extern "C" fn bloomwire_filter_contains(
     key_size: usize,
 ) -> bloomwire_answer {
     // SAFETY: the header's rule for a pointer with a size.
-    answer(|| Ok(open(filter)?.contains(unsafe { items(key.cast::<u8>(), key_size, "key")? })))
+    answer(|| Ok(open(filter)?.try_contains(unsafe { items(key.cast::<u8>(), key_size, "key")? })?))
 }
 
 /// `bloomwire_filter_add` of the number's decimal text.
@@ -124,7 +124,7 @@ pub extern "C" fn bloomwire_filter_contains_int64(
     filter: Option<&bloomwire_filter>,
     key: i64,
 ) -> bloomwire_answer {
-    answer(|| Ok(open(filter)?.contains(key)))
+    answer(|| Ok(open(filter)?.try_contains(key)?))
 }
 
 /// `bloomwire_filter_add` of the number's decimal text.
@@ -142,7 +142,7 @@ pub extern "C" fn bloomwire_filter_contains_uint64(
     filter: Option<&bloomwire_filter>,
     key: u64,
 ) -> bloomwire_answer {
-    answer(|| Ok(open(filter)?.contains(key)))
+    answer(|| Ok(open(filter)?.try_contains(key)?))
 }
 
 /// Adds all the keys of `other`, which must have the same shape.

@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_char, c_void};
 
-use bloomwire::{Key, KeyRef};
+use bloomwire::{Key, KeyRef, Params};
 
 use crate::pointers::{items, required};
 use crate::status::{BLOOMWIRE_ERROR_NULL_POINTER, Failure, Outcome};
@@ -74,21 +74,21 @@ pub(crate) unsafe fn visit<V: Visit>(
 }
 
 /// The hashes of a batch, whose pointers must follow the header's rules.
-pub(crate) unsafe fn hashes(keys: Option<&bloomwire_keys>, seed: u64) -> Outcome<Vec<u64>> {
-    struct Hash(u64);
+pub(crate) unsafe fn hashes(keys: Option<&bloomwire_keys>, params: &Params) -> Outcome<Vec<u64>> {
+    struct Hash<'a>(&'a Params);
 
-    impl Visit for Hash {
+    impl Visit for Hash<'_> {
         type Output = Vec<u64>;
 
         fn visit(self, keys: impl Iterator<Item: Key> + Send) -> Outcome<Vec<u64>> {
-            let mut hashes = Vec::with_capacity(keys.size_hint().0);
-            bloomwire::hash_keys(keys, self.0, &mut hashes);
+            let mut hashes = Vec::with_capacity(keys.size_hint().0 * self.0.hash_words());
+            self.0.hash_keys(keys, &mut hashes)?;
             Ok(hashes)
         }
     }
 
     // SAFETY: the caller's promise.
-    unsafe { visit(keys, Hash(seed)) }
+    unsafe { visit(keys, Hash(params)) }
 }
 
 fn packed<'a>(data: &'a [u8], ends: &'a [usize]) -> Outcome<impl Iterator<Item = &'a [u8]>> {

@@ -8,6 +8,7 @@
 
 mod batch;
 mod filter;
+mod foreign;
 mod keys;
 mod operation;
 mod params;
@@ -18,7 +19,10 @@ mod storage;
 
 use std::ffi::c_char;
 
-pub use {batch::*, filter::*, keys::*, operation::*, params::*, redis::*, status::*, storage::*};
+pub use {
+    batch::*, filter::*, foreign::*, keys::*, operation::*, params::*, redis::*, status::*,
+    storage::*,
+};
 
 /// The library's version, such as "0.1.0". The string is static.
 #[unsafe(no_mangle)]

@@ -3,6 +3,7 @@
 use std::ffi::{c_char, c_void};
 use std::mem::{self, MaybeUninit};
 
+use bloomwire::Params;
 use bloomwire::remote::{self, Input, Operation, Request, Step};
 
 use crate::filter::{bloomwire_filter, create};
@@ -63,7 +64,7 @@ pub struct bloomwire_operation {
     operation: Operation<'static, remote::Outcome>,
     input: Input,
     /// Set while the operation waits for keys.
-    seed: Option<u64>,
+    source: Option<Params>,
     commands: Vec<Command>,
     requests: Vec<bloomwire_request>,
     result: Option<remote::Outcome>,
@@ -100,7 +101,7 @@ impl Command {
 
 impl bloomwire_operation {
     fn step(&mut self) -> Outcome<bloomwire_step> {
-        (self.seed, self.commands) = (None, Vec::new());
+        (self.source, self.commands) = (None, Vec::new());
         let (kind, wait_ms) = match self.operation.resume(mem::take(&mut self.input)) {
             Step::Send(requests) => {
                 self.input =
@@ -108,8 +109,8 @@ impl bloomwire_operation {
                 self.commands.extend(requests.into_iter().map(Command::new));
                 (BLOOMWIRE_STEP_SEND, 0)
             }
-            Step::Keys { seed } => {
-                self.seed = Some(seed);
+            Step::Keys { params } => {
+                self.source = Some(params);
                 (BLOOMWIRE_STEP_KEYS, 0)
             }
             Step::Wait(time) => (BLOOMWIRE_STEP_WAIT, time.as_millis() as u64),
@@ -136,7 +137,7 @@ pub(crate) fn start<T: Into<remote::Outcome> + 'static>(
     let new = |operation| bloomwire_operation {
         operation,
         input: Input::Nothing,
-        seed: None,
+        source: None,
         commands: Vec::new(),
         requests: Vec::new(),
         result: None,
@@ -192,9 +193,9 @@ pub unsafe extern "C" fn bloomwire_operation_keys(
 ) -> bloomwire_status {
     status(|| {
         let operation = required(operation, "operation")?;
-        let Some(seed) = operation.seed else { return out_of_turn() };
+        let Some(params) = operation.source else { return out_of_turn() };
         // SAFETY: the header's rules for a batch.
-        let more = unsafe { hashes(keys, seed)? };
+        let more = unsafe { hashes(keys, &params)? };
         match &mut operation.input {
             Input::Hashes(hashes) => hashes.extend(more),
             input => *input = Input::Hashes(more),
@@ -212,10 +213,10 @@ pub extern "C" fn bloomwire_operation_end_keys(
 ) -> bloomwire_status {
     status(|| {
         let operation = required(operation, "operation")?;
-        if operation.seed.is_none() || !(failed || matches!(operation.input, Input::Nothing)) {
+        if operation.source.is_none() || !(failed || matches!(operation.input, Input::Nothing)) {
             return out_of_turn();
         }
-        operation.seed = None;
+        operation.source = None;
         operation.input = if failed { Input::SourceFailed } else { Input::SourceEnded };
         Ok(())
     })

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
-use bloomwire::{Params, Shape};
+use bloomwire::{Params, Scheme, Shape};
 
 use crate::pointers::{items, put, required, room};
 use crate::status::{Failure, Outcome, bloomwire_status, status};
@@ -12,12 +12,13 @@ use crate::status::{Failure, Outcome, bloomwire_status, status};
 pub const BLOOMWIRE_DEFAULT_ERROR_RATE: f64 = 0.001;
 const _: () = assert!(BLOOMWIRE_DEFAULT_ERROR_RATE == Params::DEFAULT_ERROR_RATE);
 
-/// The most offsets that a key has.
-pub const BLOOMWIRE_MAX_POSITIONS: usize = 128;
-const _: () = assert!(BLOOMWIRE_MAX_POSITIONS == 8 * Shape::MAX_ROUNDS as usize);
+/// The most offsets that a key has under any scheme.
+pub const BLOOMWIRE_MAX_POSITIONS: usize = 1100;
+const _: () = assert!(BLOOMWIRE_MAX_POSITIONS == Params::MAX_HASHES as usize);
 
-/// A filter's shape and the request it was sized for. Filters that agree in the first four
-/// fields can be combined.
+/// A filter's shape and the request it was sized for. Native filters that agree in the
+/// first four fields can be combined. They are read only if `scheme` is 0, and the last three
+/// only if it is not.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct bloomwire_params {
@@ -33,20 +34,36 @@ pub struct bloomwire_params {
     pub capacity: u64,
     /// The false-positive rate that was asked for at that capacity.
     pub error_rate: f64,
+    /// 0 for the native scheme. `bloomwire_params_scheme` describes any other.
+    pub scheme: u16,
+    /// How many filters lie end to end in the bitmap.
+    pub layers: u32,
+    /// How many bits a key sets.
+    pub hashes: u32,
+    /// The length of the bitmap in bits.
+    pub bits: u64,
 }
 
 impl From<Params> for bloomwire_params {
     fn from(params: Params) -> Self {
         let Shape { blocks, rounds, shards, seed } = params.shape();
         let (capacity, error_rate) = (params.capacity(), params.error_rate());
-        Self { blocks, rounds, shards, seed, capacity, error_rate }
+        let (scheme, layers) = (params.scheme().code(), params.layers());
+        let (hashes, bits) = (params.hashes(), params.bits());
+        Self { blocks, rounds, shards, seed, capacity, error_rate, scheme, layers, hashes, bits }
     }
 }
 
 pub(crate) fn validated(params: Option<&bloomwire_params>) -> Outcome<Params> {
-    let bloomwire_params { blocks, rounds, shards, seed, capacity, error_rate } =
-        *required(params, "params")?;
-    Ok(Params::from_parts(Shape { blocks, rounds, shards, seed }, capacity, error_rate)?)
+    let params = *required(params, "params")?;
+    let bloomwire_params { blocks, rounds, shards, seed, capacity, error_rate, .. } = params;
+    let bloomwire_params { bits, hashes, layers, .. } = params;
+    Ok(match Scheme::from_code(params.scheme)? {
+        Scheme::Native => {
+            Params::from_parts(Shape { blocks, rounds, shards, seed }, capacity, error_rate)?
+        }
+        scheme => Params::from_foreign_parts(scheme, bits, hashes, layers, capacity, error_rate)?,
+    })
 }
 
 /// The lengths of a filter in bytes.
@@ -56,6 +73,8 @@ pub struct bloomwire_sizes {
     pub bitmap: u64,
     /// Of the stored form: the bitmap and its trailer.
     pub stored: u64,
+    /// Of Guava's form, or 0 if the scheme is not Guava's.
+    pub guava: u64,
 }
 
 /// How full a filter is. Every number is finite, even with every bit set.
@@ -103,11 +122,12 @@ pub extern "C" fn bloomwire_params_sizes(
     let sizes = |params: Params| bloomwire_sizes {
         bitmap: params.bitmap_len(),
         stored: params.stored_len(),
+        guava: params.guava_len().unwrap_or(0),
     };
     status(|| put(out, || validated(params).map(sizes)))
 }
 
-/// Writes the key's `8 * params->rounds` SETBIT offsets to `out`, which has room for `out_count`.
+/// Writes the key's `params->hashes` SETBIT offsets to `out`, which has room for `out_count`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_params_positions(
     params: Option<&bloomwire_params>,
@@ -120,7 +140,7 @@ pub unsafe extern "C" fn bloomwire_params_positions(
         // SAFETY: the header's rule for a pointer with a size.
         let (key, out) =
             unsafe { (items(key.cast::<u8>(), key_size, "key")?, room(out, out_count, "out")?) };
-        let positions = validated(params)?.positions(key);
+        let positions = validated(params)?.try_positions(key)?;
         if positions.len() > out_count {
             let needed = positions.len();
             return Err(Failure::invalid(format_args!(

@@ -25,7 +25,7 @@ pub struct bloomwire_redis_options {
     pub lease: f64,
 }
 
-fn unless_zero(seconds: f64) -> Option<Duration> {
+pub(crate) fn unless_zero(seconds: f64) -> Option<Duration> {
     (seconds != 0.0).then(|| Options::seconds(seconds))
 }
 
@@ -49,7 +49,7 @@ unsafe fn on_keys<T>(
 ) -> Outcome<T> {
     let filter = open(filter)?;
     // SAFETY: the caller's promise.
-    Ok(call(filter, unsafe { hashes(keys, filter.seed())? }))
+    Ok(call(filter, unsafe { hashes(keys, &filter.params())? }))
 }
 
 /// Opens the filter called `name`.

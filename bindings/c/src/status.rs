@@ -28,7 +28,7 @@ pub const BLOOMWIRE_ERROR_OUT_OF_MEMORY: bloomwire_status = -2;
 pub const BLOOMWIRE_ERROR_INCOMPATIBLE: bloomwire_status = -3;
 /// The data is not a whole, undamaged filter.
 pub const BLOOMWIRE_ERROR_FORMAT: bloomwire_status = -4;
-/// The data is a filter that this version cannot read.
+/// The data is a filter that this version cannot read, or the filter has no such call.
 pub const BLOOMWIRE_ERROR_UNSUPPORTED: bloomwire_status = -5;
 /// The filter is a mapped file, and cannot be changed.
 pub const BLOOMWIRE_ERROR_READ_ONLY: bloomwire_status = -6;

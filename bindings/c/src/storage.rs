@@ -33,7 +33,7 @@ pub unsafe extern "C" fn bloomwire_filter_bitmap(
     unsafe { export(filter, out, out_size, SharedFilter::bitmap_into) }
 }
 
-unsafe fn export(
+pub(crate) unsafe fn export(
     filter: Option<&bloomwire_filter>,
     out: *mut c_void,
     out_size: usize,

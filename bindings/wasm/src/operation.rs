@@ -91,7 +91,7 @@ impl Operation {
                     request.arguments.iter().try_for_each(|argument| step.argument(argument))?;
                 }
             }
-            remote::Step::Keys { seed } => step.take_keys(seed, SOURCE_CHUNK),
+            remote::Step::Keys { params } => step.take_keys(params.shape().seed, SOURCE_CHUNK),
             remote::Step::Wait(time) => step.wait(time.as_secs_f64() * 1e3),
             remote::Step::Done(result) => step.finish(to_value(result?)?),
         }

@@ -24,6 +24,8 @@ pub fn hash_key(key: impl Key, seed: u64) -> u64 {
         KeyRef::Unsigned(number) => decimal::hash_unsigned(number, seed),
         KeyRef::Signed(number) => decimal::hash_signed(number, seed),
         KeyRef::Hashed(hash) => hash,
+        #[cfg(feature = "foreign")]
+        KeyRef::Digest([hash, _]) => hash,
     }
 }
 

@@ -14,6 +14,8 @@ mod x86;
 use core::fmt;
 
 use crate::bitmap::{Block, Words};
+#[cfg(feature = "foreign")]
+pub(crate) use portable::bits::{count_bits, set_bit, test_bit};
 
 /// XORed into a probe's bits, it turns Redis offsets into shifts of a little-endian lane.
 const OFFSET_TO_SHIFT: u64 = 0x0707_0707_0707_0707;

@@ -64,6 +64,40 @@ fn cells(block: &Block) -> &[Lane; LANES] {
     unsafe { &*block.as_ptr().cast() }
 }
 
+/// Single bits by their `SETBIT` offsets, for schemes that know nothing of blocks.
+#[cfg(feature = "foreign")]
+pub(super) mod bits {
+    use core::ops::Range;
+
+    use super::{Block, LANES, Lane, cells};
+
+    #[inline(always)]
+    fn locate(blocks: &[Block], offset: u64) -> (&Lane, u64) {
+        let word = (offset / 64) as usize;
+        (&cells(&blocks[word / LANES])[word % LANES], (1u64 << ((offset ^ 7) & 63)).to_le())
+    }
+
+    #[inline(always)]
+    pub fn test_bit(blocks: &[Block], offset: u64) -> bool {
+        let (lane, mask) = locate(blocks, offset);
+        lane.get() & mask != 0
+    }
+
+    /// Says whether the bit was clear. Writers must take turns.
+    #[inline(always)]
+    pub fn set_bit(blocks: &[Block], offset: u64) -> bool {
+        let (lane, mask) = locate(blocks, offset);
+        let old = lane.get();
+        lane.set(old | mask);
+        old & mask == 0
+    }
+
+    /// Counts the whole words that `offsets` reaches into, from a word's start.
+    pub fn count_bits(blocks: &[Block], offsets: Range<u64>) -> u64 {
+        offsets.step_by(64).map(|at| u64::from(locate(blocks, at).0.get().count_ones())).sum()
+    }
+}
+
 /// Without `std` no write can race, and small CPUs have no 64-bit atomics.
 #[cfg(not(feature = "std"))]
 type Lane = core::cell::Cell<u64>;

@@ -30,7 +30,8 @@ where
     loop {
         input = match operation.resume(input) {
             Step::Send(requests) => Input::Replies(send(redis, &requests)),
-            Step::Keys { seed } => {
+            Step::Keys { params } => {
+                let seed = params.shape().seed;
                 let hashes =
                     keys.by_ref().take(SOURCE_CHUNK).map(|key| key.map(|key| hash_key(key, seed)));
                 match hashes.collect::<Result<Vec<_>, _>>() {

@@ -2,13 +2,13 @@
 
 mod drive;
 
-use alloc::{vec, vec::Vec};
+use alloc::vec::Vec;
 use core::time::Duration;
 
 use redis::ConnectionLike;
 
-use crate::remote::{Environment, Options, RedisResult, RemoteFilter, SourceError};
-use crate::{BloomFilter, Key, Params, Stats, hash_key, hash_keys};
+use crate::remote::{Environment, Options, Owner, RedisResult, RemoteFilter, SourceError};
+use crate::{BloomFilter, Key, Params, Stats};
 use drive::{run, run_with_source};
 
 /// A filter that lives in Redis, which services in every language can share.
@@ -33,6 +33,19 @@ impl RedisFilter {
         run(redis, RemoteFilter::open(name.as_ref(), Environment::SYSTEM)).map(Self)
     }
 
+    /// Opens a filter that Redisson or the Spring recipe keeps, as
+    /// [`RemoteFilter::open_foreign`] describes.
+    pub fn open_foreign(
+        redis: &mut impl ConnectionLike,
+        name: impl AsRef<[u8]>,
+        owner: Owner,
+        known_members: &[&str],
+        allow_empty: bool,
+    ) -> RedisResult<Self> {
+        run(redis, RemoteFilter::open_foreign(name.as_ref(), owner, known_members, allow_empty))
+            .map(Self)
+    }
+
     /// Makes an empty filter, or opens the one that `name` has, whatever its parameters.
     pub fn create(
         redis: &mut impl ConnectionLike,
@@ -43,7 +56,7 @@ impl RedisFilter {
         Self::create_with(redis, name, Params::new(capacity, error_rate)?, Options::default())
     }
 
-    /// As [`create`](Self::create), with shards, a seed or a TTL.
+    /// As [`create`](Self::create), with shards, a seed, a TTL or Redisson's scheme.
     pub fn create_with(
         redis: &mut impl ConnectionLike,
         name: impl AsRef<[u8]>,
@@ -101,12 +114,12 @@ impl RedisFilter {
 
     /// Adds `key`, and says whether it is new.
     pub fn add(&self, redis: &mut impl ConnectionLike, key: impl Key) -> RedisResult<bool> {
-        Ok(run(redis, self.0.add_many(vec![hash_key(key, self.0.seed())]))?[0])
+        Ok(run(redis, self.0.add_many(self.hashes([key])?))?[0])
     }
 
     /// `false` if `key` was never added; `true` if it was, or on a false positive.
     pub fn contains(&self, redis: &mut impl ConnectionLike, key: impl Key) -> RedisResult<bool> {
-        Ok(run(redis, self.0.contains_many(vec![hash_key(key, self.0.seed())]))?[0])
+        Ok(run(redis, self.0.contains_many(self.hashes([key])?))?[0])
     }
 
     /// Adds each key in order, and says which were new.
@@ -115,7 +128,7 @@ impl RedisFilter {
         redis: &mut impl ConnectionLike,
         keys: impl IntoIterator<Item: Key>,
     ) -> RedisResult<Vec<bool>> {
-        run(redis, self.0.add_many(hashes(keys, self.0.seed())))
+        run(redis, self.0.add_many(self.hashes(keys)?))
     }
 
     /// Adds all the keys, in the fastest way.
@@ -124,7 +137,7 @@ impl RedisFilter {
         redis: &mut impl ConnectionLike,
         keys: impl IntoIterator<Item: Key>,
     ) -> RedisResult<()> {
-        run(redis, self.0.update(hashes(keys, self.0.seed())))
+        run(redis, self.0.update(self.hashes(keys)?))
     }
 
     /// [`contains`](Self::contains) for each key, in order.
@@ -133,7 +146,7 @@ impl RedisFilter {
         redis: &mut impl ConnectionLike,
         keys: impl IntoIterator<Item: Key>,
     ) -> RedisResult<Vec<bool>> {
-        run(redis, self.0.contains_many(hashes(keys, self.0.seed())))
+        run(redis, self.0.contains_many(self.hashes(keys)?))
     }
 
     /// Adds all the keys of `filter`, which must have the same shape.
@@ -183,10 +196,10 @@ impl RedisFilter {
     pub fn remote(&self) -> &RemoteFilter {
         &self.0
     }
-}
 
-fn hashes(keys: impl IntoIterator<Item: Key>, seed: u64) -> Vec<u64> {
-    let mut hashes = Vec::new();
-    hash_keys(keys, seed, &mut hashes);
-    hashes
+    fn hashes(&self, keys: impl IntoIterator<Item: Key>) -> RedisResult<Vec<u64>> {
+        let mut hashes = Vec::new();
+        self.params().hash_keys(keys, &mut hashes)?;
+        Ok(hashes)
+    }
 }

@@ -17,7 +17,7 @@ use crate::table::Table;
 
 /// Small enough for the server to OR in Lua, when it must, in about 10 ms.
 pub(super) const CHUNK: u64 = 256 << 10;
-const COUNTING_CHUNK: u64 = 8 << 20;
+pub(super) const COUNTING_CHUNK: u64 = 8 << 20;
 
 /// A shard's part of a filter in memory.
 #[derive(Clone, Copy)]
@@ -38,15 +38,14 @@ impl<'a> Bits<'a> {
     }
 }
 
-async fn in_chunks<T, F>(
-    header: &Header,
+pub(super) async fn in_chunks<T, F>(
+    len: u64,
     size: u64,
     each: impl Fn(Range<u64>) -> F,
 ) -> Result<Vec<T>, Fault>
 where
     F: Future<Output = Result<T, Fault>>,
 {
-    let len = header.bitmap_len();
     let chunk = |index: usize| each(index as u64 * size..len.min((index as u64 + 1) * size));
     join(len.div_ceil(size) as usize, PARTS_AT_ONCE, chunk).await
 }
@@ -67,7 +66,7 @@ pub(super) async fn download(
         out.lock()[start as usize..end as usize].copy_from_slice(&bytes);
         Ok(())
     };
-    in_chunks(header, CHUNK, each).await.map(drop)
+    in_chunks(header.bitmap_len(), CHUNK, each).await.map(drop)
 }
 
 /// ORs `bits` into the shard, and into its staging key if it has one, which must be of its shape.
@@ -88,7 +87,7 @@ pub(super) async fn upload(
         let pieces = if header.next.is_some() { &pieces[..] } else { &pieces[..2] };
         place.write(io, header, false, pieces).await.map(drop)
     };
-    in_chunks(header, CHUNK, each).await.map(drop)
+    in_chunks(header.bitmap_len(), CHUNK, each).await.map(drop)
 }
 
 pub(super) async fn count_ones(io: &Io, place: &Place, header: &Header) -> Result<u64, Fault> {
@@ -103,5 +102,5 @@ pub(super) async fn count_ones(io: &Io, place: &Place, header: &Header) -> Resul
         let ones = u64::try_from(ones).ok().filter(|&ones| ones <= 8 * (end - start));
         Ok(ones.ok_or(RedisError::BadReply)?)
     };
-    Ok(in_chunks(header, COUNTING_CHUNK, each).await?.into_iter().sum())
+    Ok(in_chunks(header.bitmap_len(), COUNTING_CHUNK, each).await?.into_iter().sum())
 }

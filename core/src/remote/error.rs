@@ -33,8 +33,13 @@ pub enum RedisError {
          the one that was opened is lost"
     )]
     Replaced { key: String },
-    #[error("the key {key:?} holds something other than this Bloomwire filter, and was left alone")]
+    #[error("the key {key:?} holds something other than this filter, and was left alone")]
     Foreign { key: String },
+    #[error(
+        "Redis has no bitmap at {key:?}: either nothing was added yet, or it was evicted and its \
+         keys are lost; if the filter is known to be new, allow an empty one"
+    )]
+    NoBitmap { key: String },
     #[error("{key:?} is being rebuilt or published by another caller")]
     Busy { key: String },
     #[error(
@@ -95,7 +100,7 @@ impl RedisError {
             Self::InvalidArgument(_) | Self::ShardTooLarge { .. } => {
                 RedisErrorKind::Filter(ErrorKind::InvalidArgument)
             }
-            Self::Missing { .. } => RedisErrorKind::Missing,
+            Self::Missing { .. } | Self::NoBitmap { .. } => RedisErrorKind::Missing,
             Self::Replaced { .. } => RedisErrorKind::Replaced,
             Self::Foreign { .. } => RedisErrorKind::Foreign,
             Self::Busy { .. } | Self::Unsettled { .. } | Self::LeaseLost { .. } => {
@@ -150,5 +155,12 @@ pub(super) enum Fault {
 impl<E: Into<RedisError>> From<E> for Fault {
     fn from(error: E) -> Self {
         Self::Error(error.into())
+    }
+}
+
+impl Fault {
+    /// For a script that believes nothing, and so has no reason to be tried again.
+    pub fn into_error(self) -> RedisError {
+        if let Self::Error(error) = self { error } else { RedisError::BadReply }
     }
 }

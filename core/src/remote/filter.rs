@@ -1,38 +1,57 @@
-//! The handle on a filter in Redis, and the operations that it gives.
+//! The one handle on a filter in Redis, whatever its kind.
 
-use alloc::{sync::Arc, vec, vec::Vec};
+use alloc::vec::Vec;
 use core::{fmt, ops::Deref, time::Duration};
 
-use spin::Mutex;
-
-use super::bitmaps::{self, Bits};
-use super::error::{Fault, text};
-use super::header::Header;
-use super::join::{SHARDS_AT_ONCE, join};
-use super::keys::{self, Call};
-use super::operation::{Io, Operation};
-use super::replace::{Contents, Replacement};
-use super::scripts::{command, decimal};
-use super::shard::{MAX_ATTEMPTS, Place, Shard};
-use super::{Environment, Options, RedisError, RedisResult};
-use crate::{BloomFilter, Error, Params, Shape, Stats};
+use super::error::text;
+use super::foreign::{Live, Owner};
+use super::keys::Call;
+use super::native::Native;
+use super::{Environment, Operation, Options};
+use crate::{BloomFilter, Error, Key, Params, Stats};
 
 /// A filter in Redis, with no connection of its own. Clones share what they know of it.
 #[derive(Clone)]
-pub struct RemoteFilter {
-    shards: Arc<[Shard]>,
-    environment: Environment,
+pub struct RemoteFilter(Kind);
+
+#[derive(Clone)]
+enum Kind {
+    Native(Native),
+    Foreign(Live),
 }
+
+macro_rules! on_any {
+    ($handle:expr, $($call:tt)+) => {
+        match &$handle.0 {
+            Kind::Native(filter) => filter.$($call)+,
+            Kind::Foreign(filter) => filter.$($call)+,
+        }
+    };
+}
+
+const NO_SOURCE: Error = Error::NotApplicable(
+    "adds by another library cannot be captured, so its filter takes no source: build one in \
+     memory and publish it",
+);
 
 impl RemoteFilter {
     /// Opens the filter called `name`, and checks that all its shards are there.
     pub fn open(name: &[u8], environment: Environment) -> Operation<'static, Self> {
-        let name = name.to_vec();
-        Operation::new(|io| async move {
-            let (place, found) = Place::inspect(&io, &name, 0).await?;
-            let header = found.ok_or_else(|| place.missing())?;
-            Self::open_rest(&io, Shard::new(place, header), environment).await
-        })
+        Native::open(name, environment).map(Self::native)
+    }
+
+    /// Opens a filter that Redisson or the Spring recipe keeps under `name`.
+    ///
+    /// Whatever `owner` leaves open is worked out from `known_members`, which are keys that were
+    /// added; if it leaves nothing open they confirm it. A filter with no bitmap is
+    /// either new or evicted, and opens only with `allow_empty`.
+    pub fn open_foreign(
+        name: &[u8],
+        owner: Owner,
+        known_members: impl IntoIterator<Item: Key>,
+        allow_empty: bool,
+    ) -> Operation<'static, Self> {
+        Live::open(name, owner, known_members, allow_empty).map(Self::foreign)
     }
 
     /// Makes the filter, or opens it if `name` has one, whatever its parameters.
@@ -46,52 +65,43 @@ impl RemoteFilter {
         from_source: bool,
         environment: Environment,
     ) -> Operation<'static, Self> {
-        let name = name.to_vec();
-        let contents = if from_source { Contents::Source } else { Contents::Empty };
-        Operation::new(|io| async move {
-            let replacement =
-                Replacement::new((&io, &name, environment), None, params, options, contents)?;
-            let (mut pause, mut surprises) = (Duration::from_millis(5), 0);
-            loop {
-                let (place, found) = Place::inspect(&io, &name, 0).await?;
-                if let Some(header) = found {
-                    return Self::open_rest(&io, Shard::new(place, header), environment).await;
-                }
-                match replacement.run((place, None)).await {
-                    Ok(Some(shards)) => return Ok(Self { shards: shards.into(), environment }),
-                    Ok(None) if surprises < MAX_ATTEMPTS => surprises += 1,
-                    Ok(None) => return Err(RedisError::Unsettled { key: text(&name) }),
-                    // This ends with the other caller's work, or with its lease.
-                    Err(RedisError::Busy { .. }) => io.wait(pause).await,
-                    Err(error) => return Err(error),
-                }
-                pause = (pause * 2).min(Duration::from_millis(250));
+        match (params.is_native(), from_source) {
+            (true, _) => {
+                Native::create(name, params, options, from_source, environment).map(Self::native)
             }
-        })
+            (false, false) => Self::create_redisson(name, params, options.ttl, false),
+            (false, true) => Operation::failed(NO_SOURCE),
+        }
+    }
+
+    /// Redisson's `tryInit` for [`Params::redisson`], which also allocates the bitmap. A filter
+    /// that is there already is opened, whatever its size, as by
+    /// [`open_foreign`](Self::open_foreign).
+    pub fn create_redisson(
+        name: &[u8],
+        params: Params,
+        ttl: Option<Duration>,
+        allow_empty: bool,
+    ) -> Operation<'static, Self> {
+        Live::create(name, params, ttl, allow_empty).map(Self::foreign)
     }
 
     /// Makes `filter` the contents of `name`, which may be new. Each key is answered by the whole
     /// old shard or the whole new one, and handles that are open follow.
+    ///
+    /// A filter with Redisson's scheme can only replace one of its own size, since Redisson's
+    /// handles do not follow. One with the Spring recipe's needs a name that is free.
     pub fn publish<'a, Access: Sync>(
         name: &[u8],
         filter: impl Deref<Target = BloomFilter<Access>> + Send + Sync + 'a,
         options: Options,
         environment: Environment,
     ) -> Operation<'a, Self> {
-        let name = name.to_vec();
-        Operation::new(|io| async move {
-            let plan = |old: Option<&Header>| {
-                let shape = filter.params().shape();
-                let kept = old.map_or(shape, |old| Shape {
-                    blocks: shape.blocks,
-                    rounds: shape.rounds,
-                    ..old.shape()
-                });
-                Error::unless_same_shape(kept, shape)?;
-                Ok(*filter.params())
-            };
-            replace((&io, &name, environment), plan, options, Contents::Filter(&filter.table)).await
-        })
+        if filter.params().is_native() {
+            Native::publish(name, filter, options, environment).map(Self::native)
+        } else {
+            Live::publish(name, filter, options, environment).map(Self::foreign)
+        }
     }
 
     /// Replaces the contents by the keys from [`Step::Keys`](super::Step::Keys), and by those
@@ -102,39 +112,24 @@ impl RemoteFilter {
         error_rate: Option<f64>,
         options: Options,
     ) -> Operation<'static, ()> {
-        self.operation(move |this, io| async move {
-            let plan = |old: Option<&Header>| {
-                let old =
-                    this.first().follow(*old.ok_or_else(|| this.first().place.missing())?)?.params;
-                if capacity.is_none() && error_rate.is_none() {
-                    return Ok(old);
-                }
-                let (capacity, rate) =
-                    (capacity.unwrap_or(old.capacity()), error_rate.unwrap_or(old.error_rate()));
-                Ok(Params::plan(capacity, rate, Some(old.shape().shards))?
-                    .with_seed(old.shape().seed))
-            };
-            let new =
-                replace((&io, this.name(), this.environment), plan, options, Contents::Source)
-                    .await?;
-            this.shards
-                .iter()
-                .zip(&*new.shards)
-                .try_for_each(|(old, new)| old.follow(new.header()).map(drop))
-        })
+        match &self.0 {
+            Kind::Native(filter) => filter.rebuild(capacity, error_rate, options),
+            Kind::Foreign(_) => Operation::failed(NO_SOURCE),
+        }
     }
 
     /// The name that it was opened by.
     pub fn name(&self) -> &[u8] {
-        &self.first().place.key
+        on_any!(self, name())
     }
 
-    /// The parameters as last seen. Only the seed and the shards are fixed for the filter's life.
+    /// The parameters as last seen. The scheme, the seed and the shards are fixed for the
+    /// filter's life, so the calls on keys take whatever [`Params::hash_keys`] once gave.
     pub fn params(&self) -> Params {
-        self.first().header().params
+        on_any!(self, params())
     }
 
-    /// The seed for [`hash_key`](crate::hash_key), whose results the calls on keys take.
+    /// TO BE REMOVED: use `params().hash_keys`.
     pub fn seed(&self) -> u64 {
         self.params().shape().seed
     }
@@ -142,17 +137,17 @@ impl RemoteFilter {
     /// Adds each key in order, and says which were new. Each shard's keys take one round trip
     /// for every 2,048 blocks.
     pub fn add_many(&self, hashes: Vec<u64>) -> Operation<'static, Vec<bool>> {
-        self.on_keys(Call::Add, hashes)
+        on_any!(self, on_keys(Call::Add, hashes))
     }
 
     /// Adds the keys, by sending a whole bitmap if that is cheaper.
     pub fn update(&self, hashes: Vec<u64>) -> Operation<'static, ()> {
-        self.on_keys(Call::Update, hashes).map(drop)
+        on_any!(self, on_keys(Call::Update, hashes)).map(drop)
     }
 
     /// Says which keys may be present, by fetching the whole bitmap if that is cheaper.
     pub fn contains_many(&self, hashes: Vec<u64>) -> Operation<'static, Vec<bool>> {
-        self.on_keys(Call::Contains, hashes)
+        on_any!(self, on_keys(Call::Contains, hashes))
     }
 
     /// Adds all the keys of `filter`, which must have the same shape.
@@ -160,170 +155,41 @@ impl RemoteFilter {
         &self,
         filter: impl Deref<Target = BloomFilter<Access>> + Send + Sync + 'a,
     ) -> Operation<'a, ()> {
-        self.operation(|this, io| async move {
-            let (io, table, environment) = (&io, &filter.table, this.environment);
-            let merge = |shard| async move {
-                Shard::refresh(shard, io).await?;
-                shard.adopt(io, environment).await?;
-                shard.attempt(io, |header| merge_shard(io, &shard.place, header, table)).await
-            };
-            this.on_shards(merge).await.map(drop)
-        })
+        on_any!(self, merge(filter))
     }
 
     /// A copy in memory, with at least every key that was added before the call.
     pub fn snapshot(&self) -> Operation<'static, BloomFilter> {
-        self.operation(|this, io| async move {
-            let (this, io) = (&this, &io);
-            this.when_settled(io, |params| async move {
-                let mut filter = BloomFilter::with_params(params)?;
-                let shard_len = (params.bitmap_len() / u64::from(params.shape().shards)) as usize;
-                let outs = &Mutex::new(
-                    filter.table.bytes_mut().chunks_mut(shard_len).map(Some).collect::<Vec<_>>(),
-                );
-                let download =
-                    |shard: &Shard| (shard.header(), outs.lock()[shard.header().index].take());
-                this.on_shards(|shard| async move {
-                    match download(shard) {
-                        (header, Some(out)) if header.params == params => {
-                            bitmaps::download(io, &shard.place, &header, out).await
-                        }
-                        _ => Err(Fault::Stale),
-                    }
-                })
-                .await?;
-                Ok(filter)
-            })
-            .await
-        })
+        on_any!(self, snapshot())
     }
 
     /// How full the filter is. The server counts the bits, and the error rate is that expected
     /// for the estimated count.
     pub fn stats(&self) -> Operation<'static, Stats> {
-        self.operation(|this, io| async move {
-            let (this, io) = (&this, &io);
-            this.when_settled(io, |params| async move {
-                let count = |shard| async move {
-                    let header = Shard::header(shard);
-                    if header.params != params {
-                        return Err(Fault::Stale);
-                    }
-                    bitmaps::count_ones(io, &shard.place, &header).await
-                };
-                let stats =
-                    Stats::from_ones(&params, this.on_shards(count).await?.into_iter().sum(), 1.0);
-                let current_error_rate = if stats.fill_ratio < 1.0 {
-                    params.error_rate_at(stats.estimated_count)
-                } else {
-                    1.0
-                };
-                Ok(Stats { current_error_rate, ..stats })
-            })
-            .await
-        })
+        on_any!(self, stats())
     }
 
     /// The time until the filter expires, if it does.
     pub fn ttl(&self) -> Operation<'static, Option<Duration>> {
-        self.operation(|this, io| async move {
-            let ttl = this.first().command(&io, &[b"PTTL"]).await?;
-            Ok(u64::try_from(ttl).ok().map(Duration::from_millis))
-        })
+        on_any!(self, ttl())
     }
 
     /// Makes the filter expire after `ttl`, or never.
     pub fn expire(&self, ttl: Option<Duration>) -> Operation<'static, ()> {
-        self.operation(move |this, io| async move {
-            Options { ttl, lease: None }.validate()?;
-            let time = ttl.map(|ttl| decimal(ttl.as_millis() as u64));
-            let words: &[&[u8]] = match &time {
-                Some(time) => &[b"PEXPIRE", time],
-                None => &[b"PERSIST"],
-            };
-            this.on_shards(|shard| shard.command(&io, words)).await.map(drop)
-        })
+        on_any!(self, expire(ttl))
     }
 
     /// Deletes whatever is left of the filter, and no other that has taken its name.
     pub fn delete(&self) -> Operation<'static, ()> {
-        self.operation(|this, io| async move {
-            this.on_shards(|shard| shard.delete(&io)).await.map(drop)
-        })
+        on_any!(self, delete())
     }
 
-    fn first(&self) -> &Shard {
-        &self.shards[0]
+    fn native(filter: Native) -> Self {
+        Self(Kind::Native(filter))
     }
 
-    fn operation<'a, T: 'a, F>(&self, conversation: impl FnOnce(Self, Io) -> F) -> Operation<'a, T>
-    where
-        F: Future<Output = RedisResult<T>> + Send + 'a,
-    {
-        Operation::new(|io| conversation(self.clone(), io))
-    }
-
-    async fn on_shards<'s, T, E, F>(&'s self, each: impl Fn(&'s Shard) -> F) -> Result<Vec<T>, E>
-    where
-        F: Future<Output = Result<T, E>>,
-    {
-        join(self.shards.len(), SHARDS_AT_ONCE, |index| each(&self.shards[index])).await
-    }
-
-    fn on_keys(&self, call: Call, hashes: Vec<u64>) -> Operation<'static, Vec<bool>> {
-        self.operation(move |this, io| async move {
-            let (this, io) = (&this, &io);
-            let run = |index: usize, hashes| async move {
-                let shard = &this.shards[index];
-                if call != Call::Contains {
-                    shard.adopt(io, this.environment).await?;
-                }
-                keys::run(io, shard, call, hashes).await
-            };
-            if this.shards.len() == 1 && !hashes.is_empty() {
-                return run(0, &hashes).await;
-            }
-            let shares = keys::divide(&hashes, this.shards.len());
-            let replies =
-                join(shares.len(), SHARDS_AT_ONCE, |at| run(shares[at].0, &shares[at].1.hashes))
-                    .await?;
-            let mut answers = vec![false; hashes.len()];
-            for ((_, share), replies) in shares.iter().zip(replies) {
-                share.places.iter().zip(replies).for_each(|(&place, reply)| answers[place] = reply);
-            }
-            Ok(answers)
-        })
-    }
-
-    /// Runs `call`, which needs all shards to have the same parameters, again if they change.
-    async fn when_settled<T, F>(&self, io: &Io, call: impl Fn(Params) -> F) -> RedisResult<T>
-    where
-        F: Future<Output = Result<T, Fault>>,
-    {
-        for attempt in 0..MAX_ATTEMPTS as u64 {
-            match call(self.params()).await {
-                Ok(value) => return Ok(value),
-                Err(Fault::Error(error)) => return Err(error),
-                // Shards are swapped one after another, which takes a moment.
-                Err(_) if attempt > 0 => io.wait(Duration::from_millis(10 * attempt)).await,
-                Err(_) => {}
-            }
-            self.on_shards(|shard| shard.refresh(io)).await?;
-        }
-        Err(RedisError::Unsettled { key: text(self.name()) })
-    }
-
-    async fn open_rest(io: &Io, first: Shard, environment: Environment) -> RedisResult<Self> {
-        let (name, header) = (&first.place.key, &first.header());
-        let open = |offset: usize| async move {
-            let (place, found) = Place::inspect(io, name, offset + 1).await?;
-            let found = found.ok_or_else(|| place.missing())?;
-            let shard = Shard::new(place, *header);
-            shard.follow(found)?;
-            Ok::<_, RedisError>(shard)
-        };
-        let others = join(header.shape().shards as usize - 1, SHARDS_AT_ONCE, open).await?;
-        Ok(Self { shards: [first].into_iter().chain(others).collect(), environment })
+    fn foreign(filter: Live) -> Self {
+        Self(Kind::Foreign(filter))
     }
 }
 
@@ -332,46 +198,4 @@ impl fmt::Debug for RemoteFilter {
         let mut fields = formatter.debug_struct("RemoteFilter");
         fields.field("name", &text(self.name())).field("params", &self.params()).finish()
     }
-}
-
-/// Replaces the filter that `name` has, if any, with one whose parameters `plan` gives.
-async fn replace(
-    (io, name, environment): (&Io, &[u8], Environment),
-    plan: impl Fn(Option<&Header>) -> RedisResult<Params>,
-    options: Options,
-    contents: Contents<'_>,
-) -> RedisResult<RemoteFilter> {
-    for _ in 0..MAX_ATTEMPTS {
-        let (place, found) = Place::inspect(io, name, 0).await?;
-        let params = plan(found.as_ref())?;
-        if let Some(file) = found.filter(|found| found.lineage == 0) {
-            Shard::new(place, file).adopt(io, environment).await?;
-            continue;
-        }
-        let replacement =
-            Replacement::new((io, name, environment), found.as_ref(), params, options, contents)?;
-        if let Some(shards) = replacement.run((place, found)).await? {
-            return Ok(RemoteFilter { shards: shards.into(), environment });
-        }
-    }
-    Err(RedisError::Unsettled { key: text(name) })
-}
-
-async fn merge_shard(
-    io: &Io,
-    place: &Place,
-    header: Header,
-    table: &crate::table::Table,
-) -> Result<(), Fault> {
-    Error::unless_same_shape(header.shape(), table.params().shape())?;
-    if header.next.is_some_and(|next| next != header.shape()) {
-        // The bits cannot go to a staging key of another size, so the merge is refused.
-        // Believing that there is no staging key is how to ask whether there is one.
-        return Err(match command(io, &place.staging_key(), b"", &[b"EXISTS"]).await {
-            Ok(_) => Fault::Lapsed,
-            Err(Fault::Stale) => RedisError::Busy { key: text(&place.key) }.into(),
-            Err(fault) => fault,
-        });
-    }
-    bitmaps::upload(io, place, &header, Bits::of_shard(table, header.index)).await
 }

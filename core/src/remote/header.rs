@@ -42,7 +42,7 @@ impl Header {
     pub fn encoded(self) -> Self {
         let (rounds, blocks) = self.next.map_or((0, 0), |next| (next.rounds, next.blocks));
         let fields = [self.origin, self.lineage, self.generation].map(u64::to_le_bytes);
-        let mut bytes = Trailer { params: self.params, seal: None }.encode();
+        let mut bytes: [u8; TRAILER_LEN] = field(&Trailer::new(self.params, None).encode(), 0);
         bytes[40..64].copy_from_slice(fields.as_flattened());
         bytes[64..66].copy_from_slice(&(self.index as u16).to_le_bytes());
         bytes[66..68].copy_from_slice(&(rounds as u16).to_le_bytes());
@@ -60,10 +60,11 @@ impl Header {
             out.copy_from_slice(&tail[start as usize..][..out.len()]);
             Ok(())
         };
-        let (Trailer { params, seal }, bitmap_len) = match Trailer::read_alone(len, &mut read_at) {
-            Err(newer @ Error::Unsupported { .. }) => return Err(newer.into()),
-            other => other.map_err(|_| foreign())?,
-        };
+        let (Trailer { params, seal, .. }, bitmap_len) =
+            match Trailer::read_alone(len, &mut read_at) {
+                Err(newer @ Error::Unsupported { .. }) => return Err(newer.into()),
+                other => other.map_err(|_| foreign())?,
+            };
         let bytes = *tail.last_chunk().ok_or_else(foreign)?;
         let [origin, lineage, generation] =
             [40, 48, 56].map(|at| u64::from_le_bytes(field(&bytes, at)));
@@ -71,7 +72,8 @@ impl Header {
         let blocks = u32::from_le_bytes(field(&bytes, 68)).into();
         let next = (rounds > 0).then(|| Shape { rounds: rounds.into(), blocks, ..params.shape() });
         let header = Self { params, origin, lineage, generation, index, next, bytes };
-        let is_valid = bitmap_len == header.bitmap_len()
+        let is_valid = params.is_native()
+            && bitmap_len == header.bitmap_len()
             && usize::from(found_index) == index
             && index < params.shape().shards as usize
             && (seal.is_none() || lineage == 0)

@@ -7,10 +7,12 @@
 mod bitmaps;
 mod error;
 mod filter;
+mod foreign;
 mod header;
 mod join;
 mod keys;
 mod names;
+mod native;
 mod operation;
 mod options;
 mod replace;
@@ -20,5 +22,6 @@ mod staging;
 
 pub use error::{RedisError, RedisErrorKind, RedisResult, SourceError};
 pub use filter::RemoteFilter;
+pub use foreign::Owner;
 pub use operation::{Input, Operation, Reply, Request, SOURCE_CHUNK, Step};
 pub use options::{Environment, Options, Outcome};

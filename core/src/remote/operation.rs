@@ -12,6 +12,7 @@ use core::{mem, time::Duration};
 use spin::Mutex;
 
 use super::{RedisError, RedisResult};
+use crate::Params;
 
 /// How many keys a host should take from a source at a time. The lease is renewed between takes.
 pub const SOURCE_CHUNK: usize = 8192;
@@ -42,8 +43,8 @@ pub enum Step<T> {
     /// Resume with the source's next [`Input::Hashes`], or with how it ended. The first such
     /// step is the moment to start the source.
     Keys {
-        /// The seed to hash the keys with.
-        seed: u64,
+        /// What to hash the keys with.
+        params: Params,
     },
     /// Sleep this long, and resume with [`Input::Nothing`].
     Wait(Duration),
@@ -59,7 +60,7 @@ pub enum Input {
     Nothing,
     /// One for each request, in their order.
     Replies(Vec<Reply>),
-    /// [`hash_key`](crate::hash_key) of some more of the source's keys.
+    /// [`Params::hash_keys`] of some more of the source's keys.
     Hashes(Vec<u64>),
     /// The source has given all its keys.
     SourceEnded,
@@ -83,6 +84,11 @@ impl<'a, T> Operation<'a, T> {
     {
         let io = Io::default();
         Self { future: Some(Box::pin(conversation(io.clone()))), io }
+    }
+
+    pub(super) fn failed(error: impl Into<RedisError>) -> Self {
+        let error = error.into();
+        Self::new(|_| async { Err(error) })
     }
 
     /// The same operation with its result converted.
@@ -109,7 +115,7 @@ impl<'a, T> Operation<'a, T> {
         let mut mailbox = self.io.0.lock();
         match mailbox.asked {
             Asked::Replies(_) => Step::Send(mem::take(&mut mailbox.outbox)),
-            Asked::Keys(seed) => Step::Keys { seed },
+            Asked::Keys(params) => Step::Keys { params },
             Asked::Wait(time) => Step::Wait(time),
         }
     }
@@ -118,7 +124,7 @@ impl<'a, T> Operation<'a, T> {
 #[derive(Clone, Copy)]
 enum Asked {
     Replies(usize),
-    Keys(u64),
+    Keys(Params),
     Wait(Duration),
 }
 
@@ -167,8 +173,8 @@ impl Io {
     }
 
     /// `None` once the source has ended.
-    pub async fn hashes(&self, seed: u64) -> RedisResult<Option<Vec<u64>>> {
-        self.0.lock().asked = Asked::Keys(seed);
+    pub async fn hashes(&self, params: Params) -> RedisResult<Option<Vec<u64>>> {
+        self.0.lock().asked = Asked::Keys(params);
         next_resume().await;
         match mem::take(&mut self.0.lock().input) {
             Input::Hashes(hashes) => Ok(Some(hashes)),

@@ -1,8 +1,9 @@
 //! What a host passes to operations, and takes from them.
 
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 use core::time::Duration;
 
+use super::scripts::decimal;
 use super::{RedisError, RedisResult, RemoteFilter};
 use crate::{BloomFilter, Stats};
 
@@ -57,6 +58,15 @@ impl Options {
         }
         Err(RedisError::InvalidArgument("a TTL or a lease must be from 1 millisecond to 100 years"))
     }
+}
+
+/// The command that makes a key expire after `ttl`, or never.
+pub(super) fn expiry(ttl: Option<Duration>) -> RedisResult<Vec<Vec<u8>>> {
+    Options { ttl, lease: None }.validate()?;
+    Ok(match ttl {
+        Some(ttl) => vec![b"PEXPIRE".into(), decimal(ttl.as_millis() as u64)],
+        None => vec![b"PERSIST".into()],
+    })
 }
 
 /// The result of any operation, for a binding that drives them all in one loop.

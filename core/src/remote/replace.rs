@@ -245,7 +245,7 @@ impl<'a> Replacement<'a> {
     async fn read_source(&self, staged: &[Staging]) -> RedisResult<BloomFilter> {
         let mut filter = BloomFilter::with_params(self.header.params)?;
         let mut renewed = Some((self.environment.now)());
-        while let Some(hashes) = self.io.hashes(self.header.shape().seed).await? {
+        while let Some(hashes) = self.io.hashes(self.header.params).await? {
             filter.update(hashes.iter().map(|&hash| KeyRef::Hashed(hash)));
             self.renew_if_due(staged, &mut renewed).await?;
         }

@@ -13,21 +13,33 @@ pub(super) struct Script {
     hash: Once<String>,
 }
 
+/// Joins files of `lua/`, after the prelude.
 macro_rules! script {
     ($($file:literal),+) => {
-        Script { source: concat!($(include_str!(concat!("lua/", $file, ".lua"))),+), hash: Once::new() }
+        $crate::remote::scripts::Script::new(concat!(
+            $crate::remote::scripts::script!(@ "prelude"),
+            $($crate::remote::scripts::script!(@ $file)),+
+        ))
+    };
+    (@ $file:literal) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/remote/lua/", $file, ".lua"))
     };
 }
+pub(super) use script;
 
 pub(super) static INSPECT: Script = script!("inspect");
 pub(super) static READ: Script = script!("guard", "blocks", "read");
-pub(super) static WRITE: Script = script!("guard", "blocks", "union", "write");
-pub(super) static FILL: Script = script!("guard", "blocks", "union", "fill");
+pub(super) static WRITE: Script = script!("guard", "blocks", "union", "pieces", "write");
+pub(super) static FILL: Script = script!("guard", "blocks", "union", "pieces", "fill");
 pub(super) static COMMAND: Script = script!("guard", "command");
 pub(super) static STAGE: Script = script!("guard", "stage");
 pub(super) static SWAP: Script = script!("guard", "swap");
 
 impl Script {
+    pub const fn new(source: &'static str) -> Self {
+        Self { source, hash: Once::new() }
+    }
+
     /// Gives the reply without its status.
     pub async fn run(
         &'static self,
@@ -70,7 +82,10 @@ pub(super) async fn command(
     trailer: &[u8],
     words: &[&[u8]],
 ) -> Result<i64, Fault> {
-    let reply = COMMAND.run(io, key, &[&[trailer], words].concat()).await?;
+    integer(COMMAND.run(io, key, &[&[trailer], words].concat()).await?)
+}
+
+pub(super) fn integer(reply: Vec<u8>) -> Result<i64, Fault> {
     Ok(i64::from_le_bytes(reply.try_into().map_err(|_| RedisError::BadReply)?))
 }
 
@@ -78,19 +93,46 @@ pub(super) fn decimal(number: u64) -> Vec<u8> {
     itoa::Buffer::new().format(number).into()
 }
 
-/// The first and last offset of each piece of `len` bytes, as a MessagePack array of strings.
-/// Clients pay for each argument, and Lua unpacks this one in a single call.
-pub(super) fn ranges(starts: impl ExactSizeIterator<Item = u64>, len: u64) -> Vec<u8> {
+/// A MessagePack array of strings. Clients pay for each argument, and Lua unpacks this one in a
+/// single call.
+pub(super) struct Words {
+    packed: Vec<u8>,
+    count: u32,
+}
+
+impl Words {
     const ARRAY_32: u8 = 0xDD;
-    const SHORT_STRING: u8 = 0xA0;
-    let mut packed = Vec::with_capacity(5 + 20 * starts.len());
-    packed.push(ARRAY_32);
-    packed.extend((2 * starts.len() as u32).to_be_bytes());
-    let mut buffer = itoa::Buffer::new();
-    for offset in starts.flat_map(|start| [start, start + len - 1]) {
-        let digits = buffer.format(offset).as_bytes();
-        packed.push(SHORT_STRING | digits.len() as u8);
-        packed.extend_from_slice(digits);
+    const STRING_8: u8 = 0xD9;
+
+    pub fn with_capacity(words: usize) -> Self {
+        let mut packed = Vec::with_capacity(5 + 12 * words);
+        packed.extend([Self::ARRAY_32, 0, 0, 0, 0]);
+        Self { packed, count: 0 }
     }
-    packed
+
+    /// `word` must be shorter than 256 bytes.
+    #[inline]
+    pub fn push(&mut self, word: &[u8]) -> &mut Self {
+        self.packed.extend([Self::STRING_8, word.len() as u8]);
+        self.packed.extend_from_slice(word);
+        self.count += 1;
+        self
+    }
+
+    #[inline]
+    pub fn push_number(&mut self, number: u64) -> &mut Self {
+        self.push(itoa::Buffer::new().format(number).as_bytes())
+    }
+
+    pub fn finish(mut self) -> Vec<u8> {
+        self.packed[1..5].copy_from_slice(&self.count.to_be_bytes());
+        self.packed
+    }
+}
+
+/// The first and last offset of each piece of `len` bytes.
+pub(super) fn ranges(starts: impl ExactSizeIterator<Item = u64>, len: u64) -> Vec<u8> {
+    let mut words = Words::with_capacity(2 * starts.len());
+    starts.for_each(|start| _ = words.push_number(start).push_number(start + len - 1));
+    words.finish()
 }

@@ -55,11 +55,7 @@ impl Place {
 }
 
 async fn inspect(io: &Io, key: &[u8], index: usize) -> RedisResult<(Vec<u8>, Option<Header>)> {
-    let reply = match INSPECT.run(io, key, &[]).await {
-        Ok(reply) => reply,
-        Err(Fault::Error(error)) => return Err(error),
-        Err(_) => return Err(RedisError::BadReply),
-    };
+    let reply = INSPECT.run(io, key, &[]).await.map_err(Fault::into_error)?;
     let parse = || {
         let (len, rest) = reply.split_first_chunk()?;
         let (key_len, rest) = rest.split_first_chunk()?;

@@ -5,6 +5,8 @@
 mod calls;
 #[cfg(unix)]
 mod files;
+#[cfg(feature = "foreign")]
+mod foreign;
 #[cfg(target_os = "linux")]
 mod processes;
 mod rates;

@@ -4,6 +4,7 @@ mod bitmap;
 mod calls;
 mod cluster;
 mod faults;
+mod foreign;
 mod interruptions;
 mod model;
 mod replacing;

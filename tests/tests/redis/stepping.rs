@@ -68,7 +68,8 @@ impl Run {
                     self.unsent = requests.into_iter().enumerate().collect();
                 }
                 Step::Keys { .. } if self.has_read_source => self.input = Input::SourceEnded,
-                Step::Keys { seed } => {
+                Step::Keys { params } => {
+                    let seed = params.shape().seed;
                     self.has_read_source = true;
                     self.input = Input::Hashes(source.map(|key| hash_key(key, seed)).collect());
                 }

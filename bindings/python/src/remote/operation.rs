@@ -77,7 +77,9 @@ impl Operation {
                 let commands = commands.collect::<PyResult<Vec<_>>>()?;
                 (intern!(py, "send"), commands.into_bound_py_any(py))
             }
-            Step::Keys { seed } => (intern!(py, "keys"), seed.into_bound_py_any(py)),
+            Step::Keys { params } => {
+                (intern!(py, "keys"), params.shape().seed.into_bound_py_any(py))
+            }
             Step::Wait(time) => (intern!(py, "wait"), time.as_secs_f64().into_bound_py_any(py)),
             Step::Done(outcome) => {
                 (intern!(py, "done"), self.result(py, outcome.map_err(redis_exception)?))

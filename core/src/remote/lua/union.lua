@@ -1,4 +1,4 @@
--- `write` ORs bits into pieces of a bitmap, which are equally long and do not overlap.
+-- `union` ORs two strings of equally many whole blocks.
 -- ARGV[2], [3]: suffixes of two scratch keys.
 local function union_in_lua(left, right)
   local format, blocks = "<" .. string.rep("i4", 16), {}
@@ -29,18 +29,4 @@ local function union(left, right)
     end
   end
   return union_in_lua(left, right)
-end
-
-local function write(name, packed_ranges, bits)
-  local ranges = cmsgpack.unpack(packed_ranges)
-  local pieces = read_pieces(name, ranges)
-  local old = table.concat(pieces)
-  local new, size, sub = union(old, bits), #bits / #pieces, string.sub
-  for i = 1, #pieces do
-    local piece = sub(new, (i - 1) * size + 1, i * size)
-    if piece ~= pieces[i] then
-      call("SETRANGE", name, ranges[2 * i - 1], piece)
-    end
-  end
-  return old
 end

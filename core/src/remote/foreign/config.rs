@@ -1,0 +1,110 @@
+//! What Redis holds under a foreign filter's name, and Redisson's hash of parameters.
+
+use alloc::{format, string::String, string::ToString, vec::Vec};
+
+use crate::remote::error::{Fault, text};
+use crate::remote::operation::Io;
+use crate::remote::scripts::{Script, script};
+use crate::remote::{RedisError, RedisResult};
+use crate::{Params, Scheme};
+
+static INSPECT: Script = script!("foreign/config", "foreign/inspect");
+
+pub(super) struct Found {
+    /// With any prefix of the client's.
+    pub real_key: Vec<u8>,
+    /// 0 if there is no bitmap.
+    pub len: u64,
+    pub first_set: Option<u64>,
+    pub config: Option<Config>,
+}
+
+#[derive(Clone)]
+pub(super) struct Config {
+    pub bits: u64,
+    pub hashes: u32,
+    /// Empty until a `publish`.
+    pub edition: String,
+    request: Option<(u64, f64)>,
+}
+
+impl Found {
+    pub async fn inspect(io: &Io, key: &[u8], has_config: bool) -> RedisResult<Self> {
+        let reply = INSPECT.run(io, key, &[if has_config { b"1" } else { b"0" }]).await;
+        let reply = reply.map_err(Fault::into_error)?;
+        let parse = || {
+            let (len, rest) = reply.split_first_chunk()?;
+            let (first_set, rest) = rest.split_first_chunk()?;
+            let (key_len, rest) = rest.split_first_chunk()?;
+            let texts = rest.split_at_checked(u32::from_le_bytes(*key_len) as usize)?;
+            Some((u64::from_le_bytes(*len), i64::from_le_bytes(*first_set), texts))
+        };
+        let (len, first_set, (real_key, fields)) = parse().ok_or(RedisError::BadReply)?;
+        let foreign = || RedisError::Foreign { key: config_name(key) };
+        let config = match fields.trim_ascii() {
+            [] => None,
+            _ => Some(Config::parse(fields).ok_or_else(foreign)?),
+        };
+        Ok(Self { real_key: real_key.into(), len, first_set: first_set.try_into().ok(), config })
+    }
+}
+
+impl Config {
+    pub fn of(params: &Params, edition: String) -> Self {
+        let request = Some((params.capacity(), params.error_rate()));
+        Self { bits: params.bits(), hashes: params.hashes(), edition, request }
+    }
+
+    fn parse(fields: &[u8]) -> Option<Self> {
+        let fields: Vec<_> = str::from_utf8(fields).ok()?.split(' ').collect();
+        let [bits, hashes, edition, capacity, error_rate] = fields[..] else { return None };
+        let config = Self {
+            bits: bits.parse().ok()?,
+            hashes: hashes.parse().ok()?,
+            edition: edition.into(),
+            request: capacity.parse().ok().zip(error_rate.parse().ok()),
+        };
+        // Scripts compare the text, as Redisson's do.
+        (config.fields() == fields[..3].join(" ") && edition.len() <= 16).then_some(config)
+    }
+
+    /// What `config_fields()` gives in Lua.
+    pub fn fields(&self) -> String {
+        format!("{} {} {}", self.bits, self.hashes, self.edition)
+    }
+
+    /// The stored size rules, since logarithms can differ in their last bit between libraries.
+    pub fn params(&self, scheme: Scheme) -> crate::Result<Params> {
+        let labelled = self.request.and_then(|(capacity, rate)| {
+            Params::from_foreign_parts(scheme, self.bits, self.hashes, 1, capacity, rate).ok()
+        });
+        labelled.map_or_else(|| Params::inferred(scheme, self.bits, self.hashes), Ok)
+    }
+
+    /// The arguments of `HSET`.
+    pub fn pairs(&self) -> Vec<String> {
+        let (capacity, error_rate) = self.request.unwrap_or_default();
+        let pairs = [
+            ("size", self.bits.to_string()),
+            ("hashIterations", self.hashes.to_string()),
+            ("expectedInsertions", capacity.to_string()),
+            ("falseProbability", as_java_prints(error_rate)),
+            ("bloomwireEdition", self.edition.clone()),
+        ];
+        let pairs = pairs.into_iter().filter(|(_, value)| !value.is_empty());
+        pairs.flat_map(|(field, value)| [field.into(), value]).collect()
+    }
+}
+
+/// For messages. `config.lua` makes the real one.
+pub(super) fn config_name(key: &[u8]) -> String {
+    if key.contains(&b'{') { text(key) + ":config" } else { format!("{{{}}}:config", text(key)) }
+}
+
+fn as_java_prints(rate: f64) -> String {
+    match format!("{rate:E}") {
+        _ if rate >= 0.001 => rate.to_string(),
+        exponential if exponential.contains('.') => exponential,
+        exponential => exponential.replace('E', ".0E"),
+    }
+}

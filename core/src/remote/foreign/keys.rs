@@ -1,0 +1,100 @@
+//! Adding and checking keys: bit by bit, or through the whole bitmap if that is cheaper.
+
+use alloc::{vec, vec::Vec};
+
+use super::bitmap;
+use super::state::{Belief, State};
+use crate::foreign::Digest;
+use crate::remote::error::Fault;
+use crate::remote::join::{SHARDS_AT_ONCE, join};
+use crate::remote::keys::Call;
+use crate::remote::operation::Io;
+use crate::remote::scripts::{Script, Words, script};
+use crate::remote::{RedisError, RedisResult};
+use crate::{BloomFilter, KeyRef, Params};
+
+static BITS: Script = script!("foreign/config", "foreign/guard", "foreign/bits");
+
+/// Setting one takes four arguments, and Lua passes fewer than 8,000.
+const BITS_A_REQUEST: usize = 1920;
+const _: () = assert!(Params::MAX_HASHES as usize <= BITS_A_REQUEST);
+
+/// Moving this many bytes in bulk costs about as much as naming one bit.
+const BULK_ADVANTAGE: u64 = 128;
+const MIN_KEYS_IN_BULK: usize = 256;
+
+/// Gives an answer for each digest, though not always for [`Call::Update`].
+pub(super) async fn run(
+    io: &Io,
+    state: &State,
+    call: Call,
+    digests: &[Digest],
+) -> RedisResult<Vec<bool>> {
+    let bits = digests.len() as u64 * u64::from(state.params.hashes());
+    let in_bulk =
+        digests.len() >= MIN_KEYS_IN_BULK && bits * BULK_ADVANTAGE >= state.params.bitmap_len();
+    let keys = digests.iter().copied().map(KeyRef::Digest);
+    match call {
+        Call::Contains if in_bulk => {
+            Ok(bitmap::download(io, state).await?.try_contains_many(keys)?)
+        }
+        Call::Update if in_bulk => {
+            let mut filter = BloomFilter::with_params(state.params)?;
+            filter.try_update(keys)?;
+            bitmap::upload(io, state, &filter.table).await.map(|()| Vec::new())
+        }
+        _ => by_bit(io, state, call, digests).await,
+    }
+}
+
+async fn by_bit(io: &Io, state: &State, call: Call, digests: &[Digest]) -> RedisResult<Vec<bool>> {
+    // Only a key's first place is sent, since requests may overtake each other.
+    let mut places: Vec<usize> = (0..digests.len()).collect();
+    places.sort_unstable_by_key(|&place| (digests[place], place));
+    let mut first_of = vec![0; digests.len()];
+    for repeats in places.chunk_by(|&left, &right| digests[left] == digests[right]) {
+        repeats.iter().for_each(|&place| first_of[place] = repeats[0]);
+    }
+    let firsts: Vec<_> = (0..digests.len()).filter(|&place| first_of[place] == place).collect();
+    let parts: Vec<_> = firsts.chunks(BITS_A_REQUEST / state.params.hashes() as usize).collect();
+    let send = |part: usize| {
+        let digests = parts[part].iter().map(|&place| digests[place]);
+        let offsets: Vec<_> = digests.flat_map(|digest| state.chain.offsets(digest)).collect();
+        async move { state.attempt(io, |belief| request(io, state, belief, call, &offsets)).await }
+    };
+    let replies = join(parts.len(), SHARDS_AT_ONCE, send).await?;
+    let mut answers = vec![false; digests.len()];
+    for (&place, was_present) in firsts.iter().zip(replies.into_iter().flatten()) {
+        answers[place] = was_present == (call == Call::Contains);
+    }
+    if call == Call::Contains {
+        (0..digests.len()).for_each(|place| answers[place] = answers[first_of[place]]);
+    }
+    Ok(answers)
+}
+
+/// Says of each key whether all its bits were set.
+async fn request(
+    io: &Io,
+    state: &State,
+    belief: Belief,
+    call: Call,
+    offsets: &[u64],
+) -> Result<Vec<bool>, Fault> {
+    let writes = call != Call::Contains;
+    let mut words = Words::with_capacity(2 * offsets.len());
+    for &offset in offsets {
+        words.push(if writes { b"SET" } else { b"GET" }).push(b"u1").push_number(offset);
+        if writes {
+            words.push(b"1");
+        }
+    }
+    let command: &[u8] = if writes { b"BITFIELD" } else { b"BITFIELD_RO" };
+    let bits = BITS.run(io, &state.key, &[&belief.packed(), command, &words.finish()]).await?;
+    if bits.len() != offsets.len() || bits.iter().any(|&bit| bit > 1) {
+        return Err(RedisError::BadReply.into());
+    }
+    let set = offsets.iter().zip(&bits).filter(|&(_, &bit)| writes || bit == 1);
+    state.learn(&belief, set.map(|(&offset, _)| offset));
+    Ok(bits.chunks(state.params.hashes() as usize).map(|bits| !bits.contains(&0)).collect())
+}

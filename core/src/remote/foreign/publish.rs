@@ -1,0 +1,98 @@
+//! Putting a filter that was built in memory where its owner will find it.
+
+use alloc::{format, string::String, sync::Arc, vec, vec::Vec};
+use core::ops::Deref;
+
+use super::Live;
+use super::config::{Config, Found};
+use super::state::State;
+use crate::remote::error::{Fault, text};
+use crate::remote::names::private_suffix;
+use crate::remote::operation::{Io, Operation};
+use crate::remote::scripts::{Script, decimal, script};
+use crate::remote::{Environment, Options, RedisError, RedisResult};
+use crate::scheme::BLOCK_BYTES;
+use crate::table::Table;
+use crate::{BloomFilter, Error, Scheme};
+
+static STAGE: Script = script!("foreign/stage");
+static SWAP: Script = script!("foreign/config", "foreign/swap");
+
+const PIECE: usize = 512 << 10;
+
+impl Live {
+    pub fn publish<'a, Access: Sync>(
+        name: &[u8],
+        filter: impl Deref<Target = BloomFilter<Access>> + Send + Sync + 'a,
+        options: Options,
+        environment: Environment,
+    ) -> Operation<'a, Self> {
+        let name = name.to_vec();
+        Operation::new(|io| async move {
+            publish(&io, &name, &filter.table, options, environment.token()).await
+        })
+    }
+}
+
+async fn publish(
+    io: &Io,
+    name: &[u8],
+    table: &Table,
+    options: Options,
+    token: u64,
+) -> RedisResult<Live> {
+    options.validate()?;
+    let params = *table.params();
+    let new = match params.scheme() {
+        Scheme::Redisson(..) => Some(Config::of(&params, format!("{token:x}"))),
+        Scheme::SpringRecipe(_) => None,
+        _ => Err(Error::NotApplicable("a filter from Guava or RedisBloom cannot live in Redis"))?,
+    };
+    let found = Found::inspect(io, name, new.is_some()).await?;
+    match &found.config {
+        // Redisson's open handles would answer "absent" for every key at another size.
+        Some(old) => old.params(params.scheme())?.require_same_placement(&params)?,
+        None if found.len > 0 => return Err(RedisError::Foreign { key: text(name) }),
+        None => {}
+    }
+    let suffix = private_suffix(&found.real_key, token);
+    let swapped = async {
+        stage(io, name, &suffix, table, options).await?;
+        let ttl = options.ttl.map_or(b"keep".into(), |ttl| decimal(ttl.as_millis() as u64));
+        let old = found.config.as_ref().map(Config::fields).unwrap_or_default();
+        let config = new.iter().flat_map(|new| [vec![old.clone(), new.fields()], new.pairs()]);
+        let (config, len): (Vec<_>, _) = (config.flatten().collect(), decimal(params.bitmap_len()));
+        let mut arguments = vec![&suffix[..], &len, &ttl];
+        arguments.extend(config.iter().map(String::as_bytes));
+        SWAP.run(io, name, &arguments).await
+    };
+    if let Err(fault) = swapped.await {
+        // If this fails too, the staging keys expire with their lease.
+        let _ = STAGE.run(io, name, &[&suffix]).await;
+        return Err(match fault {
+            Fault::Error(error) => error,
+            Fault::Stale => RedisError::Busy { key: text(name) },
+            Fault::Lapsed => RedisError::LeaseLost { key: text(name) },
+        });
+    }
+    let first_set = Found::inspect(io, name, false).await?.first_set;
+    let found = Found { len: params.bitmap_len(), first_set, config: new, ..found };
+    Ok(Live(Arc::new(State::new(name, params, &found))))
+}
+
+async fn stage(
+    io: &Io,
+    name: &[u8],
+    suffix: &[u8],
+    table: &Table,
+    options: Options,
+) -> Result<(), Fault> {
+    let len = table.params().bitmap_len();
+    let lease = decimal(options.lease.unwrap_or(Options::DEFAULT_LEASE).as_millis() as u64);
+    for start in (0..len).step_by(PIECE) {
+        let mut bytes = vec![0; PIECE.min((len - start) as usize)];
+        table.read((start / BLOCK_BYTES) as usize, &mut bytes);
+        STAGE.run(io, name, &[suffix, &lease, &decimal(len - 1), &decimal(start), &bytes]).await?;
+    }
+    Ok(())
+}

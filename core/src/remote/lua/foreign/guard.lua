@@ -1,0 +1,21 @@
+-- ARGV[1] packs what the caller has seen: the config's fields (empty if the scheme has no config),
+-- the bitmap's length, and some offsets of set bits. Bits are never cleared, so a bitmap that is
+-- shorter or lacks one of those has been lost and begun again.
+local belief = cmsgpack.unpack(ARGV[1])
+local has_config, length = belief[1] ~= "", call("STRLEN", key)
+
+local function is_as_believed()
+  for i = 3, #belief do
+    if call("GETBIT", key, belief[i]) == 0 then
+      return false
+    end
+  end
+  return length >= tonumber(belief[2]) and (not has_config or config_fields() == belief[1])
+end
+
+-- After a write that made the bitmap, so that it does not outlive its config.
+local function inherit_ttl()
+  if length == 0 and has_config then
+    expire_after(key, call("PTTL", config))
+  end
+end
