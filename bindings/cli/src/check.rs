@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 
 use crate::files;
@@ -41,7 +41,13 @@ impl Check {
         let progress = self.lists.progress(self.count || output_file.is_some());
         let (mut selected, mut text) = (0u64, Vec::new());
         self.lists.read(&progress, |batch| {
-            let mut answers = filter.contains_many(batch.keys());
+            let mut answers = filter.try_contains_many(batch.keys()).with_context(|| {
+                let refused = batch.keys().find(|key| filter.try_contains(key).is_err());
+                format!(
+                    "cannot check {:.80?}",
+                    String::from_utf8_lossy(refused.unwrap_or_default())
+                )
+            })?;
             answers.iter_mut().for_each(|answer| *answer ^= self.invert_match);
             selected += answers.iter().filter(|&&answer| answer).count() as u64;
             if self.count {

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use bloomwire::{Params, RedisFilter, Stats};
+use bloomwire::{Params, Stats};
 use clap::Args;
 
 use crate::files;
+use crate::redisson::Redisson;
 use crate::report::{Report, percent};
 use crate::server::{Server, Tls, URL_HELP, on_server};
 
@@ -26,6 +27,8 @@ pub struct Info {
     json: bool,
     #[command(flatten)]
     tls: Tls,
+    #[command(flatten)]
+    redisson: Redisson,
 }
 
 impl Info {
@@ -46,6 +49,10 @@ impl Info {
     fn of_file(&self) -> Result<(Stats, Report)> {
         let is_url = self.filter.to_string_lossy().contains("://");
         ensure!(!is_url, "give the filter's name after the URL");
+        ensure!(
+            !self.redisson.is_asked_for(),
+            "a file records its scheme, and needs no options for it"
+        );
         let filter = files::load_filter(&self.filter)?;
         let (stats, kernel) = (filter.stats(), filter.kernel().name());
         Ok((stats, report(filter.params(), stats).field("kernel", kernel, kernel)))
@@ -54,7 +61,7 @@ impl Info {
     fn of_redis(&self, name: &str) -> Result<(Stats, Report)> {
         let mut server = Server::connect(&self.filter.to_string_lossy(), &self.tls)?;
         let (stats, ttl, params) = on_server!(server, |redis| {
-            let filter = RedisFilter::open(redis, name)?;
+            let filter = self.redisson.open(redis, name)?;
             (filter.stats(redis)?, filter.ttl(redis)?, filter.params())
         });
         let ttl = ttl.map(|ttl| ttl.as_secs_f64());

@@ -11,6 +11,7 @@ mod numbers;
 mod plan;
 mod pull;
 mod push;
+mod redisson;
 mod report;
 mod secrets;
 mod server;

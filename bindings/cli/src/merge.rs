@@ -27,13 +27,15 @@ impl Merge {
             // Two requests can give one shape. Keep the roomier, whatever the order of the files.
             let roomier = request(&part) > request(&merged);
             match merged.union_with(&part) {
-                Err(Error::Incompatible { name, left, right }) => bail!(
-                    "{} and {} differ in {name} ({left} and {right}): build every part with the \
+                Err(Error::Incompatible { name, left, right }) if part.params().is_native() => {
+                    bail!(
+                        "{} and {} differ in {name} ({left} and {right}): build every part with the \
                      same --capacity, large enough for all the keys together, and the same \
                      --error-rate, --seed and --shards",
-                    files::name(&self.filters[0]),
-                    files::name(path),
-                ),
+                        files::name(&self.filters[0]),
+                        files::name(path),
+                    )
+                }
                 other => other?,
             }
             if roomier {

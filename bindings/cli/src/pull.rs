@@ -1,10 +1,10 @@
 //! `bloomwire pull`.
 
 use anyhow::Result;
-use bloomwire::RedisFilter;
 use clap::Args;
 
 use crate::files::Output;
+use crate::redisson::Redisson;
 use crate::server::{Server, Tls, URL_HELP, on_server};
 
 #[derive(Args)]
@@ -17,6 +17,8 @@ pub struct Pull {
     output: Output,
     #[command(flatten)]
     tls: Tls,
+    #[command(flatten)]
+    redisson: Redisson,
 }
 
 impl Pull {
@@ -24,7 +26,7 @@ impl Pull {
         self.output.validate()?;
         let mut server = Server::connect(&self.url, &self.tls)?;
         let filter =
-            on_server!(server, |redis| RedisFilter::open(redis, &self.name)?.snapshot(redis)?);
+            on_server!(server, |redis| self.redisson.open(redis, &self.name)?.snapshot(redis)?);
         self.output.write(&filter)
     }
 }

@@ -7,6 +7,7 @@ use bloomwire::{RedisFilter, remote::Options};
 use clap::Args;
 
 use crate::files;
+use crate::redisson::Redisson;
 use crate::server::{Server, Tls, URL_HELP, on_server};
 
 #[derive(Args)]
@@ -32,7 +33,7 @@ impl Push {
         let filter = files::load_filter(&self.filter)?;
         let options = Options { ttl: self.ttl.map(Options::seconds), lease: None };
         Ok(on_server!(Server::connect(&self.url, &self.tls)?, |redis| if self.merge {
-            RedisFilter::open(redis, &self.name)?.merge(redis, &filter)
+            Redisson::like(filter.params().scheme()).open(redis, &self.name)?.merge(redis, &filter)
         } else {
             RedisFilter::publish(redis, &self.name, &filter, options).map(drop)
         })?)

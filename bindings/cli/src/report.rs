@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use anyhow::Result;
-use bloomwire::Params;
+use bloomwire::{Codec, Funnel, KeyType, Params};
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::{Map, Value};
 
@@ -19,12 +19,28 @@ impl Report {
     pub fn of_params(params: &Params) -> Self {
         let (shape, bytes) = (params.shape(), params.stored_len());
         let bits_per_key = params.bits() as f64 / params.capacity() as f64;
-        Self::default()
+        let scheme = params.scheme();
+        let names = [
+            ("scheme", Some(scheme.name())),
+            ("codec", scheme.codec().map(Codec::name)),
+            ("key_type", scheme.key_type().map(KeyType::name)),
+            ("funnel", scheme.funnel().map(Funnel::name)),
+        ];
+        let report = names
+            .into_iter()
+            .filter_map(|(field, name)| Some((field, name?)))
+            .fold(Self::default(), |report, (field, name)| report.field(field, name, name))
             .count("capacity", params.capacity())
             .field("error_rate", params.error_rate(), percent(params.error_rate()))
             .field("bytes", bytes, format!("{} ({})", HumanCount(bytes), HumanBytes(bytes)))
             .count("bits", params.bits())
-            .field("bits_per_key", bits_per_key, format!("{bits_per_key:.1}"))
+            .field("bits_per_key", bits_per_key, format!("{bits_per_key:.1}"));
+        if !params.is_native() {
+            return report
+                .count("hashes", params.hashes().into())
+                .count("layers", params.layers().into());
+        }
+        report
             .count("blocks", shape.blocks)
             .count("rounds", shape.rounds.into())
             .count("shards", shape.shards.into())

@@ -58,7 +58,12 @@ fn info_agrees_with_plan_and_keeps_every_digit_of_the_seed() {
     assert_eq!(folder.ok("check -c f", numbered(0..5000)), b"5000\n");
 
     let table = String::from_utf8(folder.ok("info f", "")).unwrap();
-    assert!(table.starts_with("capacity            10,000\nerror rate          1%\n"), "{table}");
+    assert!(
+        table.starts_with(
+            "scheme              native\ncapacity            10,000\nerror rate          1%\n"
+        ),
+        "{table}"
+    );
 }
 
 #[test]

@@ -1,6 +1,7 @@
 use std::net::TcpListener;
 use std::process::Command;
 
+use bloomwire::{BloomFilter, Codec, KeyType, Params};
 use bloomwire_tests::{RedisCluster, RedisServer};
 
 use crate::{Folder, assert_refused, numbered};
@@ -101,4 +102,26 @@ fn tls_checks_the_certificate() {
     let url = format!("rediss://127.0.0.1:{port}");
     assert_round_trip(&folder, &url, " --cacert cert.pem");
     folder.refuses(&format!("info {url} name"), "", "certificate");
+}
+
+#[test]
+fn a_filter_of_redissons_keeps_its_scheme_in_a_file() {
+    let (server, folder) = (RedisServer::start().unwrap(), Folder::new());
+    let params = Params::redisson(1000, 1e-6, Codec::Marshalling, KeyType::Long).unwrap();
+    let mut filter = BloomFilter::with_params(params).unwrap();
+    filter.update(0..100);
+    filter.save(folder.path("f")).unwrap();
+    let url = server.url();
+    folder.ok(&format!("push f {url} name"), "");
+    folder.ok(&format!("push f {url} name --merge"), "");
+    folder.refuses(&format!("pull {url} name -o back --codec fst"), "", "name both");
+    folder.ok(&format!("pull {url} name -o back --known-member 7"), "");
+    assert_eq!(folder.read("back"), folder.read("f"));
+    for info in ["info back", &format!("info {url} name --codec marshalling --key-type long")] {
+        let info = folder.json(info);
+        let named = ["scheme", "codec", "key_type"].map(|field| info[field].as_str().unwrap());
+        assert_eq!(named, ["redisson", "marshalling", "long"]);
+    }
+    assert_eq!(folder.ok("check back", "99\n100\n"), b"99\n");
+    folder.refuses("check back", "id\n", "cannot check \"id\": this filter's keys are Java longs");
 }
