@@ -4,6 +4,7 @@ import static java.lang.Long.parseUnsignedLong;
 
 import io.bloomwire.BloomFilter;
 import io.bloomwire.Filter;
+import io.bloomwire.OpenOptions;
 import io.bloomwire.Params;
 import io.bloomwire.RedisFilter;
 import java.io.IOException;
@@ -63,6 +64,13 @@ final class Languages {
             onRedis(RedisFilter.open(client, fields[2]), fields);
           }
           break;
+        case "redisson-add":
+        case "redisson-check":
+          try (var client = new Jedis("127.0.0.1", parseInt(fields[1]))) {
+            var options = new OpenOptions().knownMember(fields[3]);
+            onRedis(RedisFilter.openRedisson(client, fields[2], options), fields);
+          }
+          break;
         default:
           throw new IllegalArgumentException("unknown line: " + line);
       }
@@ -96,9 +104,9 @@ final class Languages {
   }
 
   private static void onRedis(RedisFilter filter, String[] fields) throws IOException {
-    if (fields[0].equals("redis-add")) {
+    if (fields[0].endsWith("-add")) {
       add(filter, 100, 1000);
-    } else if (fields[0].equals("redis-check")) {
+    } else if (fields[0].endsWith("-check")) {
       check(filter);
     } else {
       try (var snapshot = filter.snapshot()) {

@@ -134,6 +134,13 @@ impl Env {
         self.read(array, 0, unsafe { jni!(self, GetArrayLength, array.0) })
     }
 
+    /// The bytes, and a NUL after them.
+    pub fn read_c_string(self, text: &Array<u8>) -> Outcome<Vec<u8>> {
+        let mut text = self.read_all(text)?;
+        text.push(0);
+        Ok(text)
+    }
+
     pub fn read<T: Item>(self, array: &Array<T>, start: jint, len: jint) -> Outcome<Vec<T>> {
         let len = len as usize;
         let mut items = self.room::<T>(len)?;
@@ -175,6 +182,6 @@ natives! {
     }
 
     fn revision(_env) -> jint {
-        Ok(2)
+        Ok(3)
     }
 }

@@ -38,12 +38,6 @@ pub fn stats_to_java(env: Env, stats: bloomwire_stats) -> Outcome<Array<u64>> {
     env.array(&[stats.estimated_count, fill, rate, stats.over_capacity.into()])
 }
 
-fn c_path(env: Env, path: &Array<u8>) -> Outcome<Vec<u8>> {
-    let mut path = env.read_all(path)?;
-    path.push(0);
-    Ok(path)
-}
-
 natives! {
     fn create(env, fields: Array<u64>) -> Filter {
         let params = from_java(env, &fields)?;
@@ -84,8 +78,10 @@ natives! {
         env.check(bloomwire_filter_clear(filter.get()))
     }
 
-    fn export(env, filter: Filter, stored: bool, out: Array<u8>, len: jint) -> bool {
-        let write = if stored { bloomwire_filter_to_bytes } else { bloomwire_filter_bitmap };
+    fn export(env, filter: Filter, form: jint, out: Array<u8>, len: jint) -> bool {
+        // In the order of `Params.Form`.
+        let writers = [bloomwire_filter_bitmap, bloomwire_filter_to_bytes, bloomwire_filter_to_guava];
+        let write = writers[form as usize];
         let mut bytes = env.room::<u8>(len as usize)?;
         // SAFETY: there is this much room, and a call that succeeds has filled it.
         unsafe {
@@ -110,13 +106,13 @@ natives! {
     }
 
     fn save(env, filter: Filter, path: Array<u8>) -> () {
-        let path = c_path(env, &path)?;
+        let path = env.read_c_string(&path)?;
         // SAFETY: the path ends in NUL.
         env.check(unsafe { bloomwire_filter_save(filter.get(), path.as_ptr().cast()) }).map(drop)
     }
 
     fn open(env, path: Array<u8>, mapped: bool) -> Filter {
-        let path = c_path(env, &path)?;
+        let path = env.read_c_string(&path)?;
         let read = if mapped { bloomwire_filter_mmap } else { bloomwire_filter_load };
         // SAFETY: the path ends in NUL.
         make(env, |out| unsafe { read(path.as_ptr().cast(), out) })

@@ -1,4 +1,5 @@
-//! The chunks of a batch, joined again: a call on Redis takes all its keys at once.
+//! The chunks of a batch, joined again: a call on Redis takes all its keys at once, and so does
+//! an all-or-nothing add under a scheme that can refuse a key.
 
 use bloomwire_c::*;
 
@@ -9,6 +10,7 @@ use crate::keys::packed;
 struct Keys {
     data: Vec<u8>,
     ends: Vec<usize>,
+    keeps_surrogates: bool,
 }
 
 /// The address of some keys, which Java holds in a long.
@@ -20,6 +22,16 @@ impl Gathered {
     fn keys<'call>(self) -> &'call mut Keys {
         // SAFETY: it came from `gather`, and one Java thread uses it and then frees it.
         unsafe { &mut *(self.0 as *mut Keys) }
+    }
+
+    pub fn keeps_surrogates(self) -> bool {
+        self.keys().keeps_surrogates
+    }
+
+    /// Each key's bytes, valid until the keys change.
+    pub fn each<'call>(self) -> impl Iterator<Item = &'call [u8]> {
+        let (keys, mut start) = (&*self.keys(), 0);
+        keys.ends.iter().map(move |&end| &keys.data[std::mem::replace(&mut start, end)..end])
     }
 
     pub fn append(self, env: Env, data: &[u8], ends: &[usize]) -> Outcome<()> {
@@ -50,8 +62,8 @@ impl Gathered {
 }
 
 natives! {
-    fn gather(_env) -> Gathered {
-        Ok(Gathered(Box::into_raw(Box::<Keys>::default()) as u64))
+    fn gather(_env, keeps_surrogates: bool) -> Gathered {
+        Ok(Gathered(Box::into_raw(Box::new(Keys { keeps_surrogates, ..Keys::default() })) as u64))
     }
 
     fn countGathered(_env, keys: Gathered) -> u64 {

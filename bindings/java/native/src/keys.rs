@@ -10,6 +10,7 @@ use jni_sys::jint;
 use crate::env::{Array, Env, Outcome};
 use crate::filter::Filter;
 use crate::gathered::Gathered;
+use crate::params::keeps_surrogates;
 use crate::text;
 
 /// The values of `Batch.Operation`'s ordinal. Any other is a lookup.
@@ -38,6 +39,13 @@ unsafe fn one(env: Env, filter: Filter, add: bool, key: *const u8, len: usize) -
 struct Job(Env, Filter, jint, Array<bool>, jint);
 
 impl Job {
+    fn keeps_surrogates(&self) -> Outcome<bool> {
+        if self.2 == GATHER {
+            return Ok(Gathered(self.1.0).keeps_surrogates());
+        }
+        Ok(keeps_surrogates(&self.0.output(|out| bloomwire_filter_params(self.1.get(), out))?))
+    }
+
     fn packed(self, data: &[u8], ends: &[usize]) -> Outcome<()> {
         if self.2 == GATHER {
             return Gathered(self.1.0).append(self.0, data, ends);
@@ -132,13 +140,13 @@ natives! {
         }
     }
 
-    fn oneText(env, filter: Filter, add: bool, scratch: u64, len: jint) -> bool {
+    fn oneText(env, filter: Filter, add: bool, scratch: u64, len: jint, keep: bool) -> bool {
         let (start, len) = (scratch as *mut u16, len as usize);
         // SAFETY: the scratch buffer is aligned and this thread's alone. It holds the units, and
         // has room after them for their UTF-8.
         unsafe {
             let out = slice::from_raw_parts_mut(start.add(SCRATCH_UNITS).cast(), text::room_for(len));
-            let len = text::encode(slice::from_raw_parts(start, len), out);
+            let len = text::encode(slice::from_raw_parts(start, len), out, keep);
             one(env, filter, add, out.as_ptr(), len)
         }
     }
@@ -180,12 +188,19 @@ natives! {
         out: Array<bool>, at: jint
     ) -> () {
         let (units, mut ends) = read_chunk(env, &data, &ends, count)?;
-        let data = to_utf8(env, &units, &mut ends, text::encode)?;
-        Job(env, filter, operation, out, at).packed(&data, &ends)
+        let job = Job(env, filter, operation, out, at);
+        let keep = job.keeps_surrogates()?;
+        let data = to_utf8(env, &units, &mut ends, |key, out| text::encode(key, out, keep))?;
+        job.packed(&data, &ends)
     }
 
-    fn utf8(env, units: Array<u16>) -> Array<u8> {
+    fn addGathered(env, filter: Filter, keys: Gathered, out: Array<bool>) -> () {
+        // SAFETY: the batch describes the gathered keys, which Java keeps alive.
+        unsafe { Job(env, filter, ADD, out, 0).run(&keys.batch()) }
+    }
+
+    fn utf8(env, units: Array<u16>, keep: bool) -> Array<u8> {
         let units = env.read_all(&units)?;
-        env.array(&to_utf8(env, &units, &mut [units.len()], text::encode)?)
+        env.array(&to_utf8(env, &units, &mut [units.len()], |key, out| text::encode(key, out, keep))?)
     }
 }

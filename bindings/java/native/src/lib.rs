@@ -22,6 +22,7 @@ macro_rules! natives {
 
 mod env;
 mod filter;
+mod foreign;
 mod gathered;
 mod keys;
 mod params;

@@ -1,11 +1,12 @@
-//! Parameters, which cross as six longs in the order of the C struct.
+//! Parameters, which cross as ten longs in the order of the C struct.
 
+use bloomwire::Scheme;
 use bloomwire_c::*;
 
 use crate::env::{Array, Env, Outcome};
 
 pub fn from_java(env: Env, fields: &Array<u64>) -> Outcome<bloomwire_params> {
-    let fields = env.read(fields, 0, 6)?;
+    let fields = env.read(fields, 0, 10)?;
     Ok(bloomwire_params {
         blocks: fields[0],
         rounds: fields[1] as u32,
@@ -13,12 +14,22 @@ pub fn from_java(env: Env, fields: &Array<u64>) -> Outcome<bloomwire_params> {
         seed: fields[3],
         capacity: fields[4],
         error_rate: f64::from_bits(fields[5]),
+        scheme: fields[6] as u16,
+        layers: fields[7] as u32,
+        hashes: fields[8] as u32,
+        bits: fields[9],
     })
 }
 
 pub fn to_java(env: Env, params: bloomwire_params) -> Outcome<Array<u64>> {
-    let bloomwire_params { blocks, rounds, shards, seed, capacity, error_rate } = params;
-    env.array(&[blocks, rounds.into(), shards.into(), seed, capacity, error_rate.to_bits()])
+    let bloomwire_params { blocks, rounds, shards, seed, capacity, error_rate, .. } = params;
+    let bloomwire_params { scheme, layers, hashes, bits, .. } = params;
+    let shape = [blocks, rounds.into(), shards.into(), seed, capacity, error_rate.to_bits()];
+    env.array(&[&shape[..], &[scheme.into(), layers.into(), hashes.into(), bits]].concat())
+}
+
+pub fn keeps_surrogates(params: &bloomwire_params) -> bool {
+    Scheme::from_code(params.scheme).is_ok_and(Scheme::keeps_surrogates)
 }
 
 natives! {
@@ -29,7 +40,7 @@ natives! {
     fn sizes(env, fields: Array<u64>) -> Array<u64> {
         let params = from_java(env, &fields)?;
         let sizes = env.output(|out| bloomwire_params_sizes(Some(&params), out))?;
-        env.array(&[sizes.bitmap, sizes.stored])
+        env.array(&[sizes.bitmap, sizes.stored, sizes.guava, keeps_surrogates(&params).into()])
     }
 
     fn positions(env, fields: Array<u64>, key: Array<u8>) -> Array<u64> {
@@ -40,6 +51,6 @@ natives! {
         env.check(unsafe {
             bloomwire_params_positions(Some(&params), data, key.len(), out, offsets.len())
         })?;
-        env.array(&offsets[..8 * params.rounds as usize])
+        env.array(&offsets[..params.hashes as usize])
     }
 }

@@ -28,7 +28,7 @@ impl Remote {
 /// The address of an operation.
 #[repr(transparent)]
 #[derive(Clone, Copy, Default)]
-struct Operation(u64);
+pub struct Operation(u64);
 
 impl Operation {
     fn get<'call>(self) -> Option<&'call mut bloomwire_operation> {
@@ -37,7 +37,7 @@ impl Operation {
     }
 }
 
-fn start(
+pub fn start(
     env: Env,
     call: impl FnOnce(Option<&mut MaybeUninit<*mut bloomwire_operation>>) -> bloomwire_status,
 ) -> Outcome<Operation> {

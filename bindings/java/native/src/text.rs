@@ -1,4 +1,4 @@
-//! Java's UTF-16 as UTF-8, with each lone surrogate as U+FFFD.
+//! Java's UTF-16 as UTF-8, with each lone surrogate as U+FFFD or, if the scheme keeps them, as WTF-8.
 
 /// Bytes that `encode` needs for this many units: three each, and a vector's overrun.
 pub const fn room_for(units: usize) -> usize {
@@ -18,7 +18,7 @@ pub fn is_ascii(bytes: &[u8]) -> bool {
 
 /// Gives the length written to `out`, which must have `room_for` the units.
 #[inline(always)]
-pub fn encode(units: &[u16], out: &mut [u8]) -> usize {
+pub fn encode(units: &[u16], out: &mut [u8], keep_surrogates: bool) -> usize {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx512vbmi2") {
         // SAFETY: every processor with VBMI2 has the other features too.
@@ -26,7 +26,18 @@ pub fn encode(units: &[u16], out: &mut [u8]) -> usize {
             return len;
         }
     }
+    if keep_surrogates && encoding_rs::mem::utf16_valid_up_to(units) < units.len() {
+        return encode_wtf8(units, out);
+    }
     encoding_rs::mem::convert_utf16_to_utf8(units, out)
+}
+
+#[cold]
+fn encode_wtf8(units: &[u16], out: &mut [u8]) -> usize {
+    let mut bytes = Vec::new();
+    bloomwire::append_wtf8(units.iter().copied(), &mut bytes);
+    out[..bytes.len()].copy_from_slice(&bytes);
+    bytes.len()
 }
 
 /// A general encoder mispredicts several branches on each short key, which costs more than

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.LongFunction;
 
 /**
  * Sends keys to the library in chunks that stay in the cache. A chunk holds one type of key. The
@@ -16,7 +17,7 @@ final class Batch {
     UPDATE,
     ADD,
     CONTAINS,
-    /** Keeps the keys for a call on Redis. The handle is one from {@link Batch#gathering}. */
+    /** Keeps the keys for one later call. The handle is one from {@link Batch#gathering}. */
     GATHER;
 
     boolean answers() {
@@ -115,8 +116,23 @@ final class Batch {
   }
 
   /** Native room for keys, which the caller must close. */
-  static Handle gathering() {
-    return new Handle(Native.gather(), Native::freeGathered);
+  static Handle gathering(boolean keepSurrogates) {
+    return new Handle(Native.gather(keepSurrogates), Native::freeGathered);
+  }
+
+  /** Makes a call with the address of all the keys at once. */
+  static <T> T gathered(Filter.Feed keys, boolean keepSurrogates, LongFunction<T> call) {
+    Handle gathered = gathering(keepSurrogates);
+    try {
+      keys.run(gathered, Operation.GATHER);
+      return call.apply(gathered.address);
+    } finally {
+      gathered.close();
+    }
+  }
+
+  static int countGathered(long gathered) {
+    return Math.toIntExact(Native.countGathered(gathered));
   }
 
   /** Gathers up to {@code limit} keys. Errors count them from {@code first}. */

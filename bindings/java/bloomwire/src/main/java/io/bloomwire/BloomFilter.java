@@ -1,8 +1,11 @@
 package io.bloomwire;
 
 import io.bloomwire.Batch.Operation;
+import io.bloomwire.Params.Form;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /**
@@ -57,6 +60,74 @@ public final class BloomFilter extends Filter implements AutoCloseable {
   }
 
   /**
+   * Makes an empty filter with the bits of Redisson's {@code RBloomFilter}.
+   *
+   * @param capacity how many distinct keys the filter should hold
+   * @param errorRate the false-positive rate at that capacity, between 0 and 1
+   * @param codec Redisson's codec
+   * @param keyType the type of Redisson's keys
+   * @return the filter
+   */
+  public static BloomFilter redisson(
+      long capacity, double errorRate, Codec codec, KeyType keyType) {
+    return new BloomFilter(Params.redisson(capacity, errorRate, codec, keyType));
+  }
+
+  /**
+   * Makes an empty filter with the bits of Guava's {@code BloomFilter}.
+   *
+   * @param capacity how many distinct keys the filter should hold
+   * @param errorRate the false-positive rate at that capacity, between 0 and 1
+   * @param funnel how a key becomes bytes
+   * @return the filter
+   */
+  public static BloomFilter guava(long capacity, double errorRate, Funnel funnel) {
+    return new BloomFilter(Params.guava(capacity, errorRate, funnel));
+  }
+
+  /**
+   * Makes an empty filter with the bits of the Spring recipe's {@code BloomFilterHelper}.
+   *
+   * @param capacity how many distinct keys the filter should hold
+   * @param errorRate the false-positive rate at that capacity, between 0 and 1
+   * @param funnel how a key becomes bytes
+   * @return the filter
+   */
+  public static BloomFilter springRecipe(long capacity, double errorRate, Funnel funnel) {
+    return new BloomFilter(Params.springRecipe(capacity, errorRate, funnel));
+  }
+
+  /**
+   * Reads Guava's form, which has no checksum and does not record the funnel.
+   *
+   * @param data what Guava's {@code writeTo} wrote
+   * @param funnel the one that Guava used
+   * @return the filter
+   */
+  public static BloomFilter fromGuava(byte[] data, Funnel funnel) {
+    Objects.requireNonNull(data, "data");
+    return new BloomFilter(own(Native.fromGuava(data, Choices.required("funnel", funnel))));
+  }
+
+  /**
+   * Reads a dump of a RedisBloom filter.
+   *
+   * @param chunks the iterator and data of each reply of BF.SCANDUMP, in order, with or without the
+   *     last one, whose iterator is 0
+   * @return the filter
+   */
+  public static BloomFilter fromRedisBloom(List<? extends Map.Entry<Long, byte[]>> chunks) {
+    long[] iterators = chunks.stream().mapToLong(Map.Entry::getKey).toArray();
+    // Some servers end a dump with null.
+    Object[] data =
+        chunks.stream()
+            .map(chunk -> Objects.requireNonNullElse(chunk.getValue(), new byte[0]))
+            .toArray();
+    long address = Batch.gathered(feed(data), false, all -> Native.fromRedisBloom(iterators, all));
+    return new BloomFilter(own(address));
+  }
+
+  /**
    * Reads the stored form, and verifies its checksums.
    *
    * @param data what {@link #toBytes} gives
@@ -104,7 +175,7 @@ public final class BloomFilter extends Filter implements AutoCloseable {
 
   @Override
   boolean one(boolean add, String key) {
-    return OneKey.run(handle, add, key);
+    return OneKey.run(handle, add, key, params.keepsSurrogates);
   }
 
   @Override
@@ -119,7 +190,20 @@ public final class BloomFilter extends Filter implements AutoCloseable {
 
   @Override
   boolean[] many(Operation operation, Feed keys) {
+    if (operation == Operation.ADD && !params.isNative()) {
+      // In one call, so that nothing is added if the scheme refuses a key.
+      return Batch.gathered(keys, params.keepsSurrogates, this::addGathered);
+    }
     return keys.run(handle, operation);
+  }
+
+  private boolean[] addGathered(long keys) {
+    boolean[] answers = new boolean[Batch.countGathered(keys)];
+    return handle.use(
+        filter -> {
+          Native.addGathered(filter, keys, answers);
+          return answers;
+        });
   }
 
   @Override
@@ -134,22 +218,28 @@ public final class BloomFilter extends Filter implements AutoCloseable {
 
   /** {@return the raw bitmap, as SETBIT at each position would leave it; under 2 GiB only} */
   public byte[] bitmap() {
-    return export(false, params.bitmapLength);
+    return export(Form.BITMAP);
   }
 
   /** {@return the stored form, which every Bloomwire package reads; under 2 GiB only} */
   public byte[] toBytes() {
-    return export(true, params.storedLength);
+    return export(Form.STORED);
   }
 
-  private byte[] export(boolean stored, long length) {
+  /** {@return what Guava's {@code readFrom} reads, if the scheme is Guava's; under 2 GiB only} */
+  public byte[] toGuava() {
+    return export(Form.GUAVA);
+  }
+
+  private byte[] export(Form form) {
+    long length = params.length(form);
     if (length > MAX_ARRAY) {
       throw new BloomwireException(
           BloomwireException.Kind.OUT_OF_MEMORY,
           "the filter has " + length + " bytes, but an array holds under 2 GiB: save it to a file");
     }
     byte[] out = new byte[(int) length];
-    handle.use(filter -> Native.export(filter, stored, out, out.length));
+    handle.use(filter -> Native.export(filter, form.ordinal(), out, out.length));
     return out;
   }
 

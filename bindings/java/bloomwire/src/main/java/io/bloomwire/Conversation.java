@@ -112,7 +112,7 @@ final class Conversation {
   }
 
   private void readSource() {
-    Handle chunk = Batch.gathering();
+    Handle chunk = Batch.gathering(false);
     try {
       if (holdInterrupt()) {
         throw interruption(new InterruptedException());

@@ -8,6 +8,7 @@ import java.util.function.Supplier;
 public final class CreateOptions {
   double ttl;
   double lease;
+  boolean allowEmpty;
   Supplier<? extends Iterable<?>> source;
 
   /** Starts with an empty filter that never expires. */
@@ -44,6 +45,17 @@ public final class CreateOptions {
    */
   public CreateOptions lease(Duration lease) {
     this.lease = RedisFilter.seconds("lease", lease);
+    return this;
+  }
+
+  /**
+   * Accepts a Redisson filter that exists with no bitmap, which is either new or evicted.
+   *
+   * @param allowEmpty whether you know that it is new
+   * @return these options
+   */
+  public CreateOptions allowEmpty(boolean allowEmpty) {
+    this.allowEmpty = allowEmpty;
     return this;
   }
 }

@@ -8,6 +8,9 @@ import io.bloomwire.Batch.Operation;
  * <p>A key is bytes. Text is its UTF-8, with each lone surrogate as U+FFFD, and a number is its
  * decimal text. A batch may mix String, Character, byte[], Long, Integer and Short. Null is a
  * {@link NullPointerException}, and any other object an {@link IllegalArgumentException}.
+ *
+ * <p>Under another library's {@link Scheme} a key is encoded as that library does, and one that its
+ * key type or funnel cannot take is an {@link IllegalArgumentException}.
  */
 public abstract class Filter {
   /** A batch of any type, which {@link Batch} can run. */

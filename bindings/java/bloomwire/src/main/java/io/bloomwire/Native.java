@@ -9,7 +9,7 @@ import java.nio.ByteBuffer;
  */
 final class Native {
   /** Raised here and in the library whenever a native method changes. */
-  private static final int REVISION = 2;
+  private static final int REVISION = 3;
 
   static {
     NativeLibrary.load();
@@ -25,10 +25,17 @@ final class Native {
 
   static native long address(ByteBuffer direct);
 
-  static native byte[] utf8(char[] text);
+  static native byte[] utf8(char[] text, boolean keepSurrogates);
 
   static native long[] plan(long capacity, double errorRate, int shards);
 
+  static native long[] planRedisson(long capacity, double errorRate, byte[] codec, byte[] keyType);
+
+  static native long[] planFunnelled(boolean guava, long capacity, double errorRate, byte[] funnel);
+
+  static native byte[] schemeNames(long[] params);
+
+  /** The length of each {@link Params.Form}, and then 1 if the scheme keeps lone surrogates. */
   static native long[] sizes(long[] params);
 
   static native long[] positions(long[] params, byte[] key);
@@ -51,11 +58,15 @@ final class Native {
 
   static native boolean clear(long filter);
 
-  static native boolean export(long filter, boolean stored, byte[] out, int length);
+  static native boolean export(long filter, int form, byte[] out, int length);
 
   static native long fromBytes(byte[] data);
 
   static native long fromBitmap(byte[] data, long[] params, boolean pad);
+
+  static native long fromGuava(byte[] data, byte[] funnel);
+
+  static native long fromRedisBloom(long[] iterators, long gatheredData);
 
   static native void save(long filter, byte[] path) throws IOException;
 
@@ -67,7 +78,8 @@ final class Native {
 
   static native boolean oneLatin1(long filter, boolean add, long scratch, int length);
 
-  static native boolean oneText(long filter, boolean add, long scratch, int length);
+  static native boolean oneText(
+      long filter, boolean add, long scratch, int length, boolean keepSurrogates);
 
   static native void manyIntegers(
       long filter, int operation, long[] keys, int start, int count, boolean[] out, int at);
@@ -81,7 +93,9 @@ final class Native {
   static native void manyTexts(
       long filter, int operation, char[] data, int[] ends, int count, boolean[] out, int at);
 
-  static native long gather();
+  static native void addGathered(long filter, long keys, boolean[] out);
+
+  static native long gather(boolean keepSurrogates);
 
   static native long countGathered(long keys);
 
@@ -91,6 +105,20 @@ final class Native {
 
   static native long redisCreate(
       byte[] name, long[] params, double ttl, double lease, boolean fromSource);
+
+  static native long redisOpenRedisson(
+      byte[] name, byte[] codec, byte[] keyType, long members, boolean allowEmpty);
+
+  static native long redisOpenSpringRecipe(
+      byte[] name,
+      long capacity,
+      double errorRate,
+      byte[] funnel,
+      long members,
+      boolean allowEmpty);
+
+  static native long redisCreateRedisson(
+      byte[] name, long[] params, double ttl, boolean allowEmpty);
 
   static native long redisPublish(byte[] name, long local, double ttl);
 

@@ -15,7 +15,7 @@ final class OneKey {
     }
   }
 
-  static boolean run(Handle handle, boolean add, String key) {
+  static boolean run(Handle handle, boolean add, String key, boolean keepSurrogates) {
     // Read first, so that a cache miss on the key does not wait for the guard.
     boolean latin1 = Latin1.fits(key);
     int slot = handle.enter();
@@ -24,7 +24,7 @@ final class OneKey {
         Scratch scratch = Scratch.of(slot);
         return latin1
             ? Native.oneLatin1(handle.address, add, scratch.putLatin1(key), key.length())
-            : Native.oneText(handle.address, add, scratch.put(key), key.length());
+            : Native.oneText(handle.address, add, scratch.put(key), key.length(), keepSurrogates);
       }
     } finally {
       handle.exit(slot);

@@ -4,26 +4,44 @@ import java.util.Arrays;
 import java.util.Objects;
 
 /**
- * A filter's shape and the request it was sized for. Filters that agree in blocks, rounds, shards
- * and seed can be combined. Parameters are immutable, and allocate no filter.
+ * A filter's shape and the request it was sized for. Native filters that agree in blocks, rounds,
+ * shards and seed can be combined. Under another library's {@link Scheme} those four only describe
+ * the memory. Parameters are immutable, and allocate no filter.
  */
 public final class Params {
   /** The error rate that is used when none is given. */
   public static final double DEFAULT_ERROR_RATE = 0.001;
 
   private static final int SEED = 3;
+  private static final int SCHEME = 6;
+  private static final int BLOCK_BITS = 512;
+  private static final int BITS_A_ROUND = 8;
+
+  /** What a filter can be written as. The library knows these by their order. */
+  enum Form {
+    BITMAP,
+    STORED,
+    GUAVA
+  }
 
   /** In the order of the C struct, with the error rate as its bits. */
   final long[] fields;
 
-  final long bitmapLength;
-  final long storedLength;
+  final boolean keepsSurrogates;
+  private final long[] sizes;
 
   Params(long[] fields) {
-    long[] sizes = Native.sizes(fields);
+    sizes = Native.sizes(fields);
     this.fields = fields;
-    bitmapLength = sizes[0];
-    storedLength = sizes[1];
+    keepsSurrogates = sizes[sizes.length - 1] != 0;
+  }
+
+  long length(Form form) {
+    return sizes[form.ordinal()];
+  }
+
+  boolean isNative() {
+    return fields[SCHEME] == 0;
   }
 
   /**
@@ -70,8 +88,59 @@ public final class Params {
           positive("shards", shards),
           seed,
           positive("capacity", capacity),
-          Double.doubleToLongBits(errorRate)
+          Double.doubleToLongBits(errorRate),
+          0,
+          1,
+          (long) rounds * BITS_A_ROUND,
+          blocks * shards * BLOCK_BITS
         });
+  }
+
+  /**
+   * Sizes a filter as Redisson's {@code tryInit} does.
+   *
+   * @param capacity how many distinct keys the filter should hold
+   * @param errorRate the false-positive rate at that capacity, between 0 and 1
+   * @param codec Redisson's codec
+   * @param keyType the type of Redisson's keys
+   * @return the parameters
+   */
+  public static Params redisson(long capacity, double errorRate, Codec codec, KeyType keyType) {
+    return new Params(
+        Native.planRedisson(
+            positive("capacity", capacity),
+            errorRate,
+            Choices.required("codec", codec),
+            Choices.required("keyType", keyType)));
+  }
+
+  /**
+   * Sizes a filter as Guava's {@code BloomFilter.create} does.
+   *
+   * @param capacity how many distinct keys the filter should hold
+   * @param errorRate the false-positive rate at that capacity, between 0 and 1
+   * @param funnel how a key becomes bytes
+   * @return the parameters
+   */
+  public static Params guava(long capacity, double errorRate, Funnel funnel) {
+    return funnelled(true, capacity, errorRate, funnel);
+  }
+
+  /**
+   * Sizes a filter as the Spring recipe's {@code BloomFilterHelper} does.
+   *
+   * @param capacity how many distinct keys the filter should hold
+   * @param errorRate the false-positive rate at that capacity, between 0 and 1
+   * @param funnel how a key becomes bytes
+   * @return the parameters
+   */
+  public static Params springRecipe(long capacity, double errorRate, Funnel funnel) {
+    return funnelled(false, capacity, errorRate, funnel);
+  }
+
+  private static Params funnelled(boolean guava, long capacity, double errorRate, Funnel funnel) {
+    byte[] name = Choices.required("funnel", funnel);
+    return new Params(Native.planFunnelled(guava, positive("capacity", capacity), errorRate, name));
   }
 
   /** The library's numbers are unsigned, so it would see a negative one as huge. */
@@ -83,12 +152,15 @@ public final class Params {
   }
 
   /**
-   * Chooses another seed.
+   * Chooses another seed. Other libraries' schemes have none, and stay as they are.
    *
    * @param seed the seed of the hash, read as unsigned
    * @return parameters that differ only in the seed
    */
   public Params withSeed(long seed) {
+    if (!isNative()) {
+      return this;
+    }
     long[] seeded = fields.clone();
     seeded[SEED] = seed;
     return new Params(seeded);
@@ -126,7 +198,37 @@ public final class Params {
 
   /** {@return the size of the bitmap in bits} */
   public long bits() {
-    return bitmapLength * Byte.SIZE;
+    return fields[9];
+  }
+
+  /** {@return how many bits a key sets} */
+  public int hashes() {
+    return (int) fields[8];
+  }
+
+  /** {@return how many filters lie end to end in the bitmap} */
+  public int layers() {
+    return (int) fields[7];
+  }
+
+  /** {@return whose way the filter has of turning a key into bits} */
+  public Scheme scheme() {
+    return Choices.of(this, 0, Scheme.class);
+  }
+
+  /** {@return the codec of a Redisson filter, or else null} */
+  public Codec codec() {
+    return Choices.of(this, 1, Codec.class);
+  }
+
+  /** {@return the key type of a Redisson filter, or else null} */
+  public KeyType keyType() {
+    return Choices.of(this, 2, KeyType.class);
+  }
+
+  /** {@return the funnel of a filter from Guava or the Spring recipe, or else null} */
+  public Funnel funnel() {
+    return Choices.of(this, 3, Funnel.class);
   }
 
   /**
@@ -136,7 +238,7 @@ public final class Params {
    * @return its SETBIT offsets
    */
   public long[] positions(String key) {
-    return positions(Native.utf8(key.toCharArray()));
+    return positions(Native.utf8(key.toCharArray(), keepsSurrogates));
   }
 
   /**
@@ -181,6 +283,15 @@ public final class Params {
 
   @Override
   public String toString() {
+    if (!isNative()) {
+      String keys =
+          codec() != null
+              ? ", codec=" + codec() + ", keyType=" + keyType()
+              : funnel() != null ? ", funnel=" + funnel() : ", layers=" + layers();
+      return String.format(
+          "Params[scheme=%s%s, bits=%s, hashes=%s, capacity=%s, errorRate=%s]",
+          scheme(), keys, bits(), hashes(), capacity(), errorRate());
+    }
     return String.format(
         "Params[blocks=%s, rounds=%s, shards=%s, seed=%s, capacity=%s, errorRate=%s]",
         blocks(), rounds(), shards(), Long.toUnsignedString(seed()), capacity(), errorRate());

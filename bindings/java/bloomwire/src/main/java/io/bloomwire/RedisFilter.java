@@ -1,6 +1,7 @@
 package io.bloomwire;
 
 import io.bloomwire.Batch.Operation;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
@@ -22,17 +23,23 @@ public final class RedisFilter extends Filter {
   private final Adapter adapter;
   private final String name;
   private final Handle handle;
+  private final boolean keepsSurrogates;
 
   private RedisFilter(
       Object client,
-      String name,
+      byte[] name,
       Supplier<? extends Iterable<?>> source,
       ToLongFunction<byte[]> start) {
     adapter = Adapter.of(client);
-    this.name = Objects.requireNonNull(name, "name");
-    long operation = start.applyAsLong(Native.utf8(name.toCharArray()));
+    this.name = new String(Objects.requireNonNull(name, "name"), StandardCharsets.UTF_8);
+    long operation = start.applyAsLong(name);
     long address = new Conversation(adapter, operation, source).run(Native::takeRemote);
     handle = new Handle(address, Native::freeRemote);
+    keepsSurrogates = params().keepsSurrogates;
+  }
+
+  private static byte[] bytes(String name) {
+    return Native.utf8(Objects.requireNonNull(name, "name").toCharArray(), false);
   }
 
   /**
@@ -43,7 +50,94 @@ public final class RedisFilter extends Filter {
    * @return a handle on it
    */
   public static RedisFilter open(Object client, String name) {
-    return new RedisFilter(client, name, null, Native::redisOpen);
+    return new RedisFilter(client, bytes(name), null, Native::redisOpen);
+  }
+
+  /**
+   * Opens a filter that Redisson keeps.
+   *
+   * @param client the way to Redis
+   * @param name the filter's key
+   * @param codec Redisson's codec
+   * @param keyType the type of Redisson's keys
+   * @return a handle on it
+   */
+  public static RedisFilter openRedisson(Object client, String name, Codec codec, KeyType keyType) {
+    return openRedisson(client, name, new OpenOptions().codec(codec).keyType(keyType));
+  }
+
+  /**
+   * Opens a filter that Redisson keeps, perhaps by known members.
+   *
+   * @param client the way to Redis
+   * @param name the filter's key
+   * @param options how its keys are encoded, or some of them
+   * @return a handle on it
+   */
+  public static RedisFilter openRedisson(Object client, String name, OpenOptions options) {
+    return openRedisson(client, bytes(name), options);
+  }
+
+  /**
+   * Opens a filter that Redisson keeps under a binary name.
+   *
+   * @param client the way to Redis
+   * @param name the filter's key
+   * @param options how its keys are encoded, or some of them
+   * @return a handle on it
+   */
+  public static RedisFilter openRedisson(Object client, byte[] name, OpenOptions options) {
+    return new RedisFilter(client, name, null, options::openRedisson);
+  }
+
+  /**
+   * Opens a bitmap of the Spring recipe.
+   *
+   * @param client the way to Redis
+   * @param name the filter's key
+   * @param capacity the helper's expected insertions
+   * @param errorRate the helper's false-positive rate
+   * @param options how its keys are encoded, or some of them
+   * @return a handle on it
+   */
+  public static RedisFilter openSpringRecipe(
+      Object client, String name, long capacity, double errorRate, OpenOptions options) {
+    return openSpringRecipe(client, bytes(name), capacity, errorRate, options);
+  }
+
+  /**
+   * Opens a bitmap of the Spring recipe that has a binary name.
+   *
+   * @param client the way to Redis
+   * @param name the filter's key, as a key serializer writes it
+   * @param capacity the helper's expected insertions
+   * @param errorRate the helper's false-positive rate
+   * @param options how its keys are encoded, or some of them
+   * @return a handle on it
+   */
+  public static RedisFilter openSpringRecipe(
+      Object client, byte[] name, long capacity, double errorRate, OpenOptions options) {
+    return new RedisFilter(
+        client, name, null, key -> options.openSpringRecipe(key, capacity, errorRate));
+  }
+
+  /**
+   * Makes a filter that Redisson takes as its own, or opens the one that the name has, whatever its
+   * size. For a TTL or {@link CreateOptions#allowEmpty}, pass {@link Params#redisson} to {@code
+   * create}.
+   *
+   * @param client the way to Redis
+   * @param name the filter's key
+   * @param capacity how many distinct keys the filter should hold
+   * @param errorRate the false-positive rate at that capacity, between 0 and 1
+   * @param codec Redisson's codec
+   * @param keyType the type of Redisson's keys
+   * @return a handle on it
+   */
+  public static RedisFilter createRedisson(
+      Object client, String name, long capacity, double errorRate, Codec codec, KeyType keyType) {
+    return create(
+        client, name, Params.redisson(capacity, errorRate, codec, keyType), new CreateOptions());
   }
 
   /**
@@ -70,7 +164,28 @@ public final class RedisFilter extends Filter {
    */
   public static RedisFilter create(
       Object client, String name, Params params, CreateOptions options) {
+    return create(client, bytes(name), params, options);
+  }
+
+  /**
+   * Makes or opens a filter that has a binary name.
+   *
+   * @param client the way to Redis
+   * @param name the filter's key
+   * @param params its size, shards and seed
+   * @param options its TTL and first keys
+   * @return a handle on it
+   */
+  public static RedisFilter create(
+      Object client, byte[] name, Params params, CreateOptions options) {
     var source = options.source;
+    if (params.scheme() == Scheme.REDISSON && source == null) {
+      return new RedisFilter(
+          client,
+          name,
+          null,
+          key -> Native.redisCreateRedisson(key, params.fields, options.ttl, options.allowEmpty));
+    }
     return new RedisFilter(
         client,
         name,
@@ -88,6 +203,18 @@ public final class RedisFilter extends Filter {
    * @return a handle on it
    */
   public static RedisFilter publish(Object client, String name, BloomFilter local) {
+    return publish(client, bytes(name), local);
+  }
+
+  /**
+   * Publishes a local filter under a binary name.
+   *
+   * @param client the way to Redis
+   * @param name the filter's key, as a key serializer writes it
+   * @param local the contents
+   * @return a handle on it
+   */
+  public static RedisFilter publish(Object client, byte[] name, BloomFilter local) {
     return publish(client, name, local, 0);
   }
 
@@ -101,10 +228,10 @@ public final class RedisFilter extends Filter {
    * @return a handle on it
    */
   public static RedisFilter publish(Object client, String name, BloomFilter local, Duration ttl) {
-    return publish(client, name, local, seconds("ttl", ttl));
+    return publish(client, bytes(name), local, seconds("ttl", ttl));
   }
 
-  private static RedisFilter publish(Object client, String name, BloomFilter local, double ttl) {
+  private static RedisFilter publish(Object client, byte[] name, BloomFilter local, double ttl) {
     return new RedisFilter(
         client, name, null, key -> local.handle.use(bits -> Native.redisPublish(key, bits, ttl)));
   }
@@ -147,12 +274,12 @@ public final class RedisFilter extends Filter {
 
   @Override
   boolean[] many(Operation operation, Feed keys) {
-    Handle gathered = Batch.gathering();
+    Handle gathered = Batch.gathering(keepsSurrogates);
     int count;
     long started;
     try {
       keys.run(gathered, Operation.GATHER);
-      count = operation.answers() ? Math.toIntExact(Native.countGathered(gathered.address)) : 0;
+      count = operation.answers() ? Batch.countGathered(gathered.address) : 0;
       started = handle.use(self -> Native.redisKeys(self, operation.ordinal(), gathered.address));
     } finally {
       gathered.close();
@@ -161,7 +288,7 @@ public final class RedisFilter extends Filter {
         .run(done -> operation.answers() ? Native.takeAnswers(done, count) : Batch.NO_ANSWERS);
   }
 
-  /** {@return the name that it was opened by} */
+  /** {@return the name that it was opened by, read as UTF-8 if it was binary} */
   public String name() {
     return name;
   }
