@@ -6,10 +6,12 @@ declare(strict_types=1);
 
 use Bloomwire\{BloomFilter, Params, RedisFilter};
 
-$open = function (string $port, string $name): RedisFilter {
+$open = function (string $port, string $name, ?string $member = null): RedisFilter {
     $redis = new Redis();
     $redis->connect('127.0.0.1', (int) $port);
-    return RedisFilter::open($redis, $name);
+    return $member === null
+        ? RedisFilter::open($redis, $name)
+        : RedisFilter::openRedisson($redis, $name, knownMember: $member);
 };
 
 $keys = [];
@@ -43,12 +45,14 @@ while (($line = fgets(STDIN)) !== false) {
             echo implode(array_map(intval(...), BloomFilter::load($fields[0])->containsMany($keys))), "\n";
             break;
         case 'redis-add':
+        case 'redisson-add':
             $shared = $open(...$fields);
             array_map($shared->add(...), array_slice($keys, 0, 100));
             $shared->addMany(array_slice($keys, 100, 1000));
             $shared->update(array_slice($keys, 1100));
             break;
         case 'redis-check':
+        case 'redisson-check':
             echo implode(array_map(intval(...), $open(...$fields)->containsMany($keys))), "\n";
             break;
         case 'redis-snapshot':

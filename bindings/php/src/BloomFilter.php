@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Bloomwire;
 
 use Bloomwire\Exception\{FormatException, InvalidArgumentException};
-use Bloomwire\Internal\{Abi, Batch, Handle, Keys, Library, Status};
+use Bloomwire\Internal\{Abi, Batch, Foreign, Handle, Keys, Library, Status};
 use FFI;
 use ReflectionClass;
 
@@ -25,6 +25,9 @@ final class BloomFilter
     private FFI $ffi;
     private Handle $handle;
 
+    /** Whether the scheme takes every key, once that has been asked. */
+    private bool $isNative;
+
     /** @param int|string $seed From 0 to 2^64-1, as a decimal string above PHP_INT_MAX. */
     public function __construct(
         int $capacity,
@@ -41,6 +44,37 @@ final class BloomFilter
     {
         $native = $params->toC();
         return self::make('bloomwire_filter_with_params', FFI::addr($native));
+    }
+
+    /** An empty filter that sets the bits that Redisson would. `RedisFilter::publish` hands it over. */
+    public static function redisson(int $capacity, float $errorRate, Codec|string $codec, KeyType|string $keyType): self
+    {
+        return self::withParams(Params::redisson($capacity, $errorRate, $codec, $keyType));
+    }
+
+    /** An empty filter that sets the bits that Guava would. */
+    public static function guava(int $capacity, float $errorRate, Funnel|string $funnel): self
+    {
+        return self::withParams(Params::guava($capacity, $errorRate, $funnel));
+    }
+
+    /** An empty filter that sets the bits that the Spring recipe's `BloomFilterHelper` would. */
+    public static function springRecipe(int $capacity, float $errorRate, Funnel|string $funnel): self
+    {
+        return self::withParams(Params::springRecipe($capacity, $errorRate, $funnel));
+    }
+
+    /** Reads what Guava's `writeTo` wrote, which does not record the funnel. */
+    public static function fromGuava(string $data, Funnel|string $funnel): self
+    {
+        return self::make('bloomwire_filter_from_guava', $data, strlen($data), Foreign::name($funnel));
+    }
+
+    /** @param iterable<array{int|string, string|false|null}> $chunks The replies of BF.SCANDUMP, in order. */
+    public static function fromRedisBloom(iterable $chunks): self
+    {
+        [$array, $buffers] = Foreign::chunks($chunks);
+        return self::make('bloomwire_filter_from_redisbloom', $array, count($buffers));
     }
 
     /** Reads the stored form, and verifies its checksums. */
@@ -113,7 +147,7 @@ final class BloomFilter
             if (count($chunk) < Batch::FEWEST_KEYS) {
                 array_map($this->add(...), $chunk);
             } else {
-                Batch::send('bloomwire_filter_update', $this->handle->address, $chunk);
+                Batch::send('bloomwire_filter_update', [$this->handle->address], $chunk);
             }
         }
     }
@@ -126,7 +160,10 @@ final class BloomFilter
      */
     public function addMany(iterable $keys): array
     {
-        return $this->ask(Keys::checkedChunks($keys), 'bloomwire_filter_add_many', 'add');
+        $this->isNative ??= $this->params()->scheme === 'native';
+        // A lookup refuses the same keys as an add, and changes nothing.
+        $chunks = Keys::checkedChunks($keys, $this->isNative ? null : $this->containsMany(...));
+        return $this->ask($chunks, 'bloomwire_filter_add_many', 'add');
     }
 
     /**
@@ -203,13 +240,19 @@ final class BloomFilter
     /** What Redis holds after SETBIT at every position of every key. */
     public function bitmap(): string
     {
-        return $this->export('bloomwire_filter_bitmap', intdiv($this->params()->bits, 8));
+        return $this->export('bloomwire_filter_bitmap', $this->params()->bitmapSize);
     }
 
     /** The stored form, which every language reads. */
     public function toBytes(): string
     {
         return $this->export('bloomwire_filter_to_bytes', $this->params()->storedSize);
+    }
+
+    /** What Guava's `readFrom` reads. The scheme must be Guava's. */
+    public function toGuava(): string
+    {
+        return $this->export('bloomwire_filter_to_guava', $this->params()->guavaSize ?? 0);
     }
 
     /** Writes the stored form atomically: readers find the old file or the whole new one. */
@@ -273,9 +316,10 @@ final class BloomFilter
 
     private function export(string $function, int $size): string
     {
-        $out = Library::room($size);
+        // A foreign bitmap can be one byte. Taking the whole of a longer string does not copy it.
+        $out = Library::room(max($size, 2));
         Status::check($this->ffi->$function($this->handle->address, $out, $size));
-        return $out;
+        return substr($out, 0, $size);
     }
 
     /**
@@ -288,7 +332,7 @@ final class BloomFilter
         foreach ($chunks as $chunk) {
             if (count($chunk) >= Batch::FEWEST_KEYS) {
                 $room = Library::room(count($chunk));
-                Batch::send($function, $this->handle->address, $chunk, $room);
+                Batch::send($function, [$this->handle->address], $chunk, $room);
                 $flags .= $room;
                 continue;
             }

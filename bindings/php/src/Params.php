@@ -4,37 +4,84 @@ declare(strict_types=1);
 
 namespace Bloomwire;
 
-use Bloomwire\Internal\{Abi, Keys, Library, Status, Unsigned};
+use BackedEnum;
+use Bloomwire\Internal\{Abi, Foreign, Keys, Library, Status, Unsigned};
 use FFI;
 use FFI\CData;
+use ReflectionClass;
 
 /** A filter's shape and the request it was sized for. */
 final class Params
 {
+    /** The C struct's fields that need no conversion, and their properties. */
+    private const FIELDS = [
+        'scheme' => 'schemeCode',
+        'blocks' => 'blocks',
+        'rounds' => 'rounds',
+        'shards' => 'shards',
+        'capacity' => 'capacity',
+        'error_rate' => 'errorRate',
+        'hashes' => 'hashes',
+        'layers' => 'layers',
+        'bits' => 'bits',
+    ];
+
+    /** "native", "redisson", "guava", "guava32", "spring_recipe" or "redisbloom". */
+    public readonly string $scheme;
+    public readonly ?Codec $codec;
+    public readonly ?KeyType $keyType;
+    public readonly ?Funnel $funnel;
+
+    /** This, `rounds`, `shards` and `seed` are the shape of a native filter. */
+    public readonly int $blocks;
+    public readonly int $rounds;
+    public readonly int $shards;
+
     /** A decimal string if it is above PHP_INT_MAX. */
     public readonly int|string $seed;
+    public readonly int $capacity;
+    public readonly float $errorRate;
 
-    /** The length of the bitmap in bits. */
+    /** How many bits a key sets. */
+    public readonly int $hashes;
+
+    /** How many filters lie end to end in the bitmap. */
+    public readonly int $layers;
+
+    /** The length of the bitmap in bits, which a foreign scheme may not round to bytes. */
     public readonly int $bits;
+
+    /** The length of the bitmap in bytes. */
+    public readonly int $bitmapSize;
 
     /** The length of the stored form in bytes. */
     public readonly int $storedSize;
 
-    /** Takes a shape as given. `plan` works one out. */
+    /** The length of Guava's form in bytes, if the scheme is Guava's. */
+    public readonly ?int $guavaSize;
+
+    private readonly int $schemeCode;
+
+    /** Takes a native shape as given. `plan` works one out. */
     public function __construct(
-        public readonly int $blocks,
-        public readonly int $rounds,
-        public readonly int $shards,
+        int $blocks,
+        int $rounds,
+        int $shards,
         int|string $seed,
-        public readonly int $capacity,
-        public readonly float $errorRate,
+        int $capacity,
+        float $errorRate,
     ) {
-        $this->seed = Unsigned::toSeed(Unsigned::fromSeed($seed));
-        $ffi = Library::get();
-        [$params, $sizes] = [$this->toC(), $ffi->new('bloomwire_sizes')];
-        Status::check($ffi->bloomwire_params_sizes(FFI::addr($params), FFI::addr($sizes)));
-        $this->bits = 8 * $sizes->bitmap;
-        $this->storedSize = $sizes->stored;
+        $params = Library::get()->new('bloomwire_params');
+        $params->seed = Unsigned::fromSeed($seed);
+        $params->blocks = Unsigned::positive('blocks', $blocks);
+        $params->rounds = Unsigned::positive('rounds', $rounds, Unsigned::MAX_32);
+        $params->shards = Unsigned::positive('shards', $shards, Unsigned::MAX_32);
+        $params->capacity = Unsigned::positive('capacity', $capacity);
+        $params->error_rate = $errorRate;
+        $params->layers = 1;
+        $params->hashes = 8 * $rounds;
+        $params->bits = 8 * self::describe('sizes', $params)->bitmap;
+        $this->read($params);
     }
 
     /** Sizes a filter without allocating it. By default it has the fewest shards that fit Redis. */
@@ -53,6 +100,24 @@ final class Params
         );
     }
 
+    /** Sizes a filter as Redisson's `tryInit` does. */
+    public static function redisson(int $capacity, float $errorRate, Codec|string $codec, KeyType|string $keyType): self
+    {
+        return self::foreign('redisson', $capacity, $errorRate, $codec, $keyType);
+    }
+
+    /** Sizes a filter as Guava's `BloomFilter.create` does. */
+    public static function guava(int $capacity, float $errorRate, Funnel|string $funnel): self
+    {
+        return self::foreign('guava', $capacity, $errorRate, $funnel);
+    }
+
+    /** Sizes a filter as the Spring recipe's `BloomFilterHelper` does. */
+    public static function springRecipe(int $capacity, float $errorRate, Funnel|string $funnel): self
+    {
+        return self::foreign('spring_recipe', $capacity, $errorRate, $funnel);
+    }
+
     /**
      * The key's SETBIT offsets.
      *
@@ -61,7 +126,7 @@ final class Params
      */
     public function positions(mixed $key): array
     {
-        [$bytes, $params, $count] = [Keys::bytes($key), $this->toC(), 8 * $this->rounds];
+        [$bytes, $params, $count] = [Keys::bytes($key), $this->toC(), $this->hashes];
         $out = Library::room(PHP_INT_SIZE * $count);
         Status::check(
             Library::get()->bloomwire_params_positions(FFI::addr($params), $bytes, strlen($bytes), $out, $count),
@@ -75,20 +140,50 @@ final class Params
         $ffi = Library::get();
         $out = $ffi->new('bloomwire_params');
         Status::check($ffi->$function(...$arguments, ...[FFI::addr($out)]));
-        $seed = Unsigned::toSeed($out->seed);
-        return new self($out->blocks, $out->rounds, $out->shards, $seed, $out->capacity, $out->error_rate);
+        $params = (new ReflectionClass(self::class))->newInstanceWithoutConstructor();
+        $params->read($out);
+        return $params;
     }
 
     /** @internal */
     public function toC(): CData
     {
         $params = Library::get()->new('bloomwire_params');
-        $params->blocks = Unsigned::positive('blocks', $this->blocks);
-        $params->rounds = Unsigned::positive('rounds', $this->rounds, Unsigned::MAX_32);
-        $params->shards = Unsigned::positive('shards', $this->shards, Unsigned::MAX_32);
+        foreach (self::FIELDS as $field => $property) {
+            $params->$field = $this->$property;
+        }
         $params->seed = Unsigned::fromSeed($this->seed);
-        $params->capacity = Unsigned::positive('capacity', $this->capacity);
-        $params->error_rate = $this->errorRate;
         return $params;
+    }
+
+    private static function foreign(string $scheme, int $capacity, float $rate, BackedEnum|string ...$choices): self
+    {
+        $names = array_map(Foreign::name(...), $choices);
+        return self::fromC("bloomwire_params_$scheme", Unsigned::positive('capacity', $capacity), $rate, ...$names);
+    }
+
+    /** @param 'sizes'|'scheme' $aspect */
+    private static function describe(string $aspect, CData $params): CData
+    {
+        $ffi = Library::get();
+        $out = $ffi->new("bloomwire_$aspect");
+        Status::check($ffi->{"bloomwire_params_$aspect"}(FFI::addr($params), FFI::addr($out)));
+        return $out;
+    }
+
+    private function read(CData $params): void
+    {
+        foreach (self::FIELDS as $field => $property) {
+            $this->$property = $params->$field;
+        }
+        $this->seed = Unsigned::toSeed($params->seed);
+        [$sizes, $names] = [self::describe('sizes', $params), self::describe('scheme', $params)];
+        $this->bitmapSize = $sizes->bitmap;
+        $this->storedSize = $sizes->stored;
+        $this->guavaSize = $sizes->guava ?: null;
+        $this->scheme = FFI::string($names->name);
+        $this->codec = Codec::tryFrom(FFI::string($names->codec));
+        $this->keyType = KeyType::tryFrom(FFI::string($names->key_type));
+        $this->funnel = Funnel::tryFrom(FFI::string($names->funnel));
     }
 }

@@ -5,10 +5,11 @@ declare(strict_types=1);
 namespace Bloomwire;
 
 use Bloomwire\Exception\{InvalidArgumentException, UnsupportedException};
-use Bloomwire\Internal\{Abi, Batch, Handle, Keys, Library, Status, Unsigned};
+use Bloomwire\Internal\{Abi, Batch, Foreign, Handle, Keys, Library, Status, Unsigned};
 use Bloomwire\Internal\Redis\{Client, Operation, PhpRedisClient, PredisClient, Source};
 use FFI;
 use FFI\CData;
+use Generator;
 use Predis\ClientInterface;
 use Redis;
 use RedisCluster;
@@ -22,6 +23,9 @@ final class RedisFilter
 {
     private readonly Client $client;
     private readonly Handle $handle;
+
+    /** Whether the scheme takes every key, once that has been asked. */
+    private bool $isNative;
 
     private function __construct(
         Redis|RedisCluster|ClientInterface $client,
@@ -64,6 +68,72 @@ final class RedisFilter
         return new self($client, $name, Operation::start('bloomwire_redis_open', $name, strlen($name)));
     }
 
+    /**
+     * Opens Redisson's filter. Redis records neither the codec nor the key type, so name both, or
+     * give keys that were added.
+     *
+     * @param string|int|null $knownMember
+     * @param bool $allowEmpty Accepts a filter with no bitmap, which is either new or evicted.
+     * @param iterable<string|int> $knownMembers
+     */
+    public static function openRedisson(
+        Redis|RedisCluster|ClientInterface $client,
+        string $name,
+        Codec|string|null $codec = null,
+        KeyType|string|null $keyType = null,
+        mixed $knownMember = null,
+        bool $allowEmpty = false,
+        iterable $knownMembers = [],
+    ): self {
+        $before = [$name, strlen($name), Foreign::name($codec), Foreign::name($keyType)];
+        $known = self::members($knownMember, $knownMembers);
+        $opening = Operation::onKeys('bloomwire_redis_open_redisson', $before, $known, $allowEmpty);
+        return new self($client, $name, $opening);
+    }
+
+    /**
+     * Redisson's `tryInit`: makes the filter, or opens it if the name has one, whatever its size.
+     *
+     * @param bool $allowEmpty Accepts one that is there already with no bitmap.
+     */
+    public static function createRedisson(
+        Redis|RedisCluster|ClientInterface $client,
+        string $name,
+        int $capacity,
+        float $errorRate,
+        Codec|string $codec,
+        KeyType|string $keyType,
+        ?float $ttl = null,
+        bool $allowEmpty = false,
+    ): self {
+        $params = Params::redisson($capacity, $errorRate, $codec, $keyType)->toC();
+        $arguments = [$name, strlen($name), FFI::addr($params), self::optional('a TTL', $ttl), $allowEmpty];
+        return new self($client, $name, Operation::start('bloomwire_redis_create_redisson', ...$arguments));
+    }
+
+    /**
+     * Opens a bitmap of the Spring recipe, by the numbers that its `BloomFilterHelper` was given.
+     * Name the funnel, or give keys that were added, as for `openRedisson`.
+     *
+     * @param string|int|null $knownMember
+     * @param iterable<string|int> $knownMembers
+     */
+    public static function openSpringRecipe(
+        Redis|RedisCluster|ClientInterface $client,
+        string $name,
+        int $capacity,
+        float $errorRate,
+        Funnel|string|null $funnel = null,
+        mixed $knownMember = null,
+        bool $allowEmpty = false,
+        iterable $knownMembers = [],
+    ): self {
+        $before = [$name, strlen($name), Unsigned::positive('capacity', $capacity), $errorRate, Foreign::name($funnel)];
+        $known = self::members($knownMember, $knownMembers);
+        $opening = Operation::onKeys('bloomwire_redis_open_spring_recipe', $before, $known, $allowEmpty);
+        return new self($client, $name, $opening);
+    }
+
     /** Makes $filter the contents of the name, which may be new. With no $ttl an old one keeps its own. */
     public static function publish(
         Redis|RedisCluster|ClientInterface $client,
@@ -104,8 +174,8 @@ final class RedisFilter
      */
     public function update(iterable $keys): void
     {
-        foreach (Keys::slabs($keys) as $slab) {
-            Operation::onKeys('bloomwire_redis_filter_update', $this->handle->address, $slab)->run($this->client);
+        foreach ($this->slabsToAdd($keys) as $slab) {
+            $this->onKeys('bloomwire_redis_filter_update', $slab)->run($this->client);
         }
     }
 
@@ -115,7 +185,7 @@ final class RedisFilter
      */
     public function addMany(iterable $keys): array
     {
-        return Batch::answers($this->ask('bloomwire_redis_filter_add_many', Keys::slabs($keys)));
+        return Batch::answers($this->ask('bloomwire_redis_filter_add_many', $this->slabsToAdd($keys)));
     }
 
     /**
@@ -246,6 +316,37 @@ final class RedisFilter
         return $options;
     }
 
+    /**
+     * @param iterable<mixed> $several
+     * @return list<string>
+     */
+    private static function members(mixed $one, iterable $several): array
+    {
+        $members = $one === null ? [] : [Keys::bytes($one)];
+        foreach ($several as $member) {
+            $members[] = Keys::bytes($member);
+        }
+        return $members;
+    }
+
+    /**
+     * @param iterable<mixed> $keys
+     * @return Generator<list<string|int>>
+     */
+    private function slabsToAdd(iterable $keys): Generator
+    {
+        $this->isNative ??= $this->params()->scheme === 'native';
+        // An operation refuses keys as it is made. These are never run.
+        $vet = fn (array $chunk) => $this->onKeys('bloomwire_redis_filter_update', $chunk);
+        return Keys::slabs($keys, $this->isNative ? null : $vet);
+    }
+
+    /** @param list<string|int> $keys */
+    private function onKeys(string $function, array $keys): Operation
+    {
+        return Operation::onKeys($function, [$this->handle->address], $keys);
+    }
+
     private function run(string $function, mixed ...$arguments): Handle
     {
         return Operation::start($function, $this->handle->address, ...$arguments)->run($this->client);
@@ -259,7 +360,7 @@ final class RedisFilter
     {
         $flags = '';
         foreach ($slabs as $slab) {
-            $done = Operation::onKeys($function, $this->handle->address, $slab)->run($this->client);
+            $done = $this->onKeys($function, $slab)->run($this->client);
             // One more, since a string of one byte may be shared.
             $room = Library::room(count($slab) + 1);
             Status::check(Library::get()->bloomwire_operation_take_answers($done->address, $room, count($slab)));

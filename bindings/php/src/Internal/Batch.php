@@ -16,28 +16,32 @@ final class Batch
     /** Fewer keys are quicker one by one, which also never copies a huge key. */
     public const FEWEST_KEYS = 8;
 
-    /** @param list<string|int> $chunk */
-    public static function send(string $function, int $address, array $chunk, string|CData ...$outputs): void
+    /**
+     * @param list<mixed> $before The C function's arguments before the keys.
+     * @param list<string|int> $chunk
+     */
+    public static function send(string $function, array $before, array $chunk, mixed ...$after): void
     {
         $ffi = Library::get();
         $keys = $ffi->new('bloomwire_keys');
         $keys->count = count($chunk);
+        $rest = [FFI::addr($keys), ...$after];
         // The struct only points to the buffers, so variables keep them alive.
         $data = self::areInts($chunk)
             ? self::point($keys, Abi::KEYS_INT64, pack('q*', ...$chunk))
             : self::point($keys, Abi::KEYS_JOINED, implode("\0", $chunk));
-        $status = $ffi->$function($address, FFI::addr($keys), ...$outputs);
+        $status = $ffi->$function(...$before, ...$rest);
 
-        // Some key holds the separator, and nothing has changed.
+        // Some key holds the separator, and nothing has changed. A refused key just fails again.
         if ($status === Abi::ERROR_INVALID_ARGUMENT) {
             [$offsets, $size] = [[], 0];
             foreach ($chunk as $key) {
                 $offsets[] = $size += strlen((string) $key);
             }
             $data = self::point($keys, Abi::KEYS_PACKED, implode('', $chunk));
-            $ends = self::copy(pack('Q*', ...$offsets));
+            $ends = Library::copy(pack('Q*', ...$offsets));
             $keys->ends = $ffi->cast('size_t *', FFI::addr($ends));
-            $status = $ffi->$function($address, FFI::addr($keys), ...$outputs);
+            $status = $ffi->$function(...$before, ...$rest);
         }
         Status::check($status);
     }
@@ -71,17 +75,10 @@ final class Batch
     /** Points $keys to a copy of $bytes, and returns the copy. */
     private static function point(CData $keys, int $layout, string $bytes): CData
     {
-        $data = self::copy($bytes);
+        $data = Library::copy($bytes);
         $keys->layout = $layout;
         $keys->data = FFI::addr($data);
         $keys->size = strlen($bytes);
         return $data;
-    }
-
-    private static function copy(string $bytes): CData
-    {
-        $buffer = Library::get()->new('uint64_t[' . (intdiv(strlen($bytes), 8) + 1) . ']');
-        FFI::memcpy($buffer, $bytes, strlen($bytes));
-        return $buffer;
     }
 }

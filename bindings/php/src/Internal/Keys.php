@@ -5,6 +5,7 @@ declare(strict_types=1);
 namespace Bloomwire\Internal;
 
 use Bloomwire\Exception\IoException;
+use Closure;
 use Generator;
 use Throwable;
 use TypeError;
@@ -48,12 +49,18 @@ final class Keys
      * Gives nothing until every key has been read and checked.
      *
      * @param iterable<mixed> $keys
+     * @param ?Closure(list<string|int>): mixed $vet Throws if the filter's scheme refuses a key of the chunk.
      * @return Generator<list<string|int>>
      */
-    public static function checkedChunks(iterable $keys): Generator
+    public static function checkedChunks(iterable $keys, ?Closure $vet = null): Generator
     {
         if (!is_array($keys)) {
-            return self::spooled(self::gathered($keys));
+            return self::spooled(self::gathered($keys), $vet);
+        }
+        if ($vet !== null) {
+            foreach (self::chunks($keys) as $chunk) {
+                $vet($chunk);
+            }
         }
         foreach ($keys as $key) {
             if (!is_string($key) && !is_int($key)) {
@@ -70,10 +77,10 @@ final class Keys
      * @param iterable<mixed> $keys
      * @return Generator<list<string|int>>
      */
-    public static function slabs(iterable $keys): Generator
+    public static function slabs(iterable $keys, ?Closure $vet = null): Generator
     {
         [$slab, $size] = [[], 0];
-        foreach (self::checkedChunks($keys) as $chunk) {
+        foreach (self::checkedChunks($keys, $vet) as $chunk) {
             array_push($slab, ...$chunk);
             $size += strlen(implode('', $chunk));
             if ($size >= self::SLAB_BYTES || count($slab) >= self::SLAB_KEYS) {
@@ -145,11 +152,12 @@ final class Keys
      * @param iterable<list<string|int>> $chunks
      * @return Generator<list<string|int>>
      */
-    private static function spooled(iterable $chunks): Generator
+    private static function spooled(iterable $chunks, ?Closure $vet): Generator
     {
         $spool = fopen('php://temp', 'w+');
         $sizes = [];
         foreach ($chunks as $chunk) {
+            $vet?->__invoke($chunk);
             $record = serialize($chunk);
             $sizes[] = strlen($record);
             if (@fwrite($spool, $record) !== strlen($record)) {

@@ -6,6 +6,7 @@ namespace Bloomwire\Internal;
 
 use Bloomwire\Exception\UnsupportedException;
 use FFI;
+use FFI\CData;
 
 /** @internal Opens the native library, once for each request. */
 final class Library
@@ -24,6 +25,14 @@ final class Library
     public static function room(int $size): string
     {
         return str_repeat("\0", $size);
+    }
+
+    /** An aligned copy, for a struct to point to. */
+    public static function copy(string $bytes): CData
+    {
+        $buffer = self::get()->new('uint64_t[' . (intdiv(strlen($bytes), 8) + 1) . ']');
+        FFI::memcpy($buffer, $bytes, strlen($bytes));
+        return $buffer;
     }
 
     private static function open(): FFI

@@ -32,10 +32,14 @@ final class Operation
         return new self(Handle::of(self::FREE, $function, ...$arguments));
     }
 
-    /** @param list<string|int> $keys */
-    public static function onKeys(string $function, int $filter, array $keys): self
+    /**
+     * @param list<mixed> $before The C function's arguments before the keys.
+     * @param list<string|int> $keys
+     */
+    public static function onKeys(string $function, array $before, array $keys, mixed ...$after): self
     {
-        return new self(new Handle(self::FREE, static fn ($out) => Batch::send($function, $filter, $keys, $out)));
+        $start = static fn ($out) => Batch::send($function, $before, $keys, ...$after, ...[$out]);
+        return new self(new Handle(self::FREE, $start));
     }
 
     /** Runs to the end. The handle that it gives holds the result, and must outlive its address. */

@@ -32,7 +32,7 @@ final class Source
             $this->chunks ??= Keys::chunks(($this->start)());
             for (; $count < Abi::SOURCE_CHUNK && $this->chunks->valid(); $this->chunks->next()) {
                 if ($chunk = $this->chunks->current()) {
-                    Batch::send('bloomwire_operation_keys', $operation, $chunk);
+                    Batch::send('bloomwire_operation_keys', [$operation], $chunk);
                     $count += count($chunk);
                 }
             }
