@@ -58,7 +58,7 @@ task_dist() {
 # compile SOURCE: prints the path of the program.
 compile() {
   local program libraries=(-lbloomwire)
-  if grep -q hiredis "$1"; then
+  if grep -qE 'hiredis|operations\.h' "$1"; then
     need hiredis
     libraries+=(-lhiredis)
   fi
@@ -114,6 +114,7 @@ task_test() {
   task_run tests/test.c "$ROOT/tests/vectors/golden.bloom"
   wrapper=(with_redis "${wrapper[@]}")
   task_run tests/redis.c
+  task_run tests/foreign.c
 }
 
 task_bench() {

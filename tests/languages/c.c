@@ -97,13 +97,21 @@ static void check(void) {
   bloomwire_filter_free(filter);
 }
 
-static void on_redis(const char *call) {
+static void on_redis(const char *call, bool redisson) {
   redisContext *redis = redisConnect("127.0.0.1", (int)number());
   const char *name = word();
   const bloomwire_keys all = first_keys(count);
   bloomwire_operation *operation;
   bloomwire_redis_filter *filter;
-  assert(!bloomwire_redis_open(name, strlen(name), &operation) && !run(redis, operation, NULL));
+  if (redisson) {
+    const char *member = word();
+    const bloomwire_keys known = {BLOOMWIRE_KEYS_JOINED, 1, member, strlen(member), NULL, 0};
+    assert(
+        !bloomwire_redis_open_redisson(name, strlen(name), NULL, NULL, &known, false, &operation));
+  } else {
+    assert(!bloomwire_redis_open(name, strlen(name), &operation));
+  }
+  assert(!run(redis, operation, NULL));
   assert(!bloomwire_operation_take_redis_filter(operation, &filter));
   bloomwire_operation_free(operation);
   if (!strcmp(call, "add")) {
@@ -137,7 +145,8 @@ int main(void) {
     if (!strcmp(command, "positions")) positions();
     if (!strcmp(command, "build")) build();
     if (!strcmp(command, "check")) check();
-    if (!strncmp(command, "redis-", 6)) on_redis(command + 6);
+    if (!strncmp(command, "redis-", 6)) on_redis(command + 6, false);
+    if (!strncmp(command, "redisson-", 9)) on_redis(command + 9, true);
   }
   return 0;
 }

@@ -1,38 +1,11 @@
-// The calls on filters in Redis, over hiredis, against the server on REDIS_PORT.
+// The calls on filters in Redis.
 
-#include "../../../examples/c/over_hiredis.h"
-#include "check.h"
+#include "operations.h"
 
-static redisContext *redis;
-static bloomwire_operation *operation;
 static bloomwire_params params;
 
 static const char *words[] = {"a", "b", "a"};
 static const bloomwire_keys keys = {BLOOMWIRE_KEYS_STRINGS, 3, words, 0, NULL, 0};
-
-// Runs the operation that a call has just made, and frees the one before it.
-static bloomwire_status finish(bloomwire_status started, key_source source) {
-  static bloomwire_operation *previous;
-  OK(started);
-  bloomwire_operation_free(previous);
-  previous = operation;
-  return run(redis, operation, source);
-}
-
-static bloomwire_redis_filter *taken(void) {
-  bloomwire_redis_filter *filter = NULL;
-  OK(bloomwire_operation_take_redis_filter(operation, &filter));
-  return filter;
-}
-
-static void check_answers(bloomwire_status started, const char *expected) {
-  bool answers[3];
-  OK(finish(started, NULL));
-  OK(bloomwire_operation_take_answers(operation, answers, 3));
-  for (int i = 0; i < 3; i++) {
-    CHECK(answers[i] == (expected[i] == '1'));
-  }
-}
 
 static void only_b(bloomwire_operation *asking) {
   static bool given;
@@ -123,10 +96,7 @@ static void misuse_is_an_error(void) {
 }
 
 int main(void) {
-  const char *port = getenv("REDIS_PORT");
-  CHECK(port != NULL);
-  redis = redisConnect("127.0.0.1", (int)strtol(port, NULL, 10));
-  CHECK(redis && !redis->err);
+  connect_to_redis();
   OK(bloomwire_params_plan(1000, 1e-6, 7, 2, &params));
   a_filter_lives_and_is_lost();
   bitmaps_move_both_ways();
