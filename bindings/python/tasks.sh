@@ -73,7 +73,7 @@ task_lint() {
   ruff format --check . "$EXAMPLES"
   ruff check . "$EXAMPLES"
   mypy bloomwire bench "$EXAMPLES"
-  elsewhere python -m mypy.stubtest bloomwire
+  elsewhere python -m mypy.stubtest --allowlist "$PWD/stubtest-allowlist.txt" bloomwire
   cargo fmt --check --package bloomwire-python
   cargo clippy --locked --all-features --all-targets --target-dir "$BUILDS/lint" -- --deny warnings
 }

@@ -10,6 +10,17 @@ def open_shared(port, name):
     return RedisFilter.open(Redis("127.0.0.1", int(port)), name)
 
 
+def open_redisson(port, name, member):
+    return RedisFilter.open_redisson(Redis("127.0.0.1", int(port)), name, known_member=member)
+
+
+def add_in_each_way(shared):
+    for key in keys[:100]:
+        shared.add(key)
+    shared.add_many(keys[100:1100])
+    shared.update(keys[1100:])
+
+
 def print_answers(filter):
     print("".join(str(int(found)) for found in filter.contains_many(keys)))
 
@@ -36,14 +47,14 @@ for line in sys.stdin:
         case ["check", path]:
             print_answers(BloomFilter.load(path))
         case ["redis-add", port, name]:
-            shared = open_shared(port, name)
-            for key in keys[:100]:
-                shared.add(key)
-            shared.add_many(keys[100:1100])
-            shared.update(keys[1100:])
+            add_in_each_way(open_shared(port, name))
         case ["redis-check", port, name]:
             print_answers(open_shared(port, name))
         case ["redis-snapshot", port, name, path]:
             open_shared(port, name).snapshot().save(path)
+        case ["redisson-add", port, name, member]:
+            add_in_each_way(open_redisson(port, name, member))
+        case ["redisson-check", port, name, member]:
+            print_answers(open_redisson(port, name, member))
         case _:
             sys.exit(f"unknown line: {line}")

@@ -3,6 +3,7 @@
 from bloomwire._native import ArrowAnswers, BloomFilter, Params, max_threads, set_max_threads
 from bloomwire._native import __version__ as __version__
 from bloomwire._redis_filter import RedisFilter
+from bloomwire._schemes import Codec, Funnel, KeyType, Scheme
 from bloomwire._stats import Stats
 from bloomwire.errors import (
     BloomwireError,
@@ -29,14 +30,17 @@ __all__ = [
     "ArrowAnswers",
     "BloomFilter",
     "BloomwireError",
+    "Codec",
     "FileError",
     "FilterBusyError",
     "FilterMissingError",
     "FilterReplacedError",
     "ForeignValueError",
     "FormatError",
+    "Funnel",
     "IncompatibleError",
     "InvalidArgumentError",
+    "KeyType",
     "KeyTypeError",
     "OutOfMemoryError",
     "Params",
@@ -47,6 +51,7 @@ __all__ = [
     "RedisFilterError",
     "RedisFullError",
     "RedisReplicaError",
+    "Scheme",
     "Stats",
     "UnsupportedError",
     "max_threads",

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from bloomwire._clients import Client
 from bloomwire._columns import column_reader, is_a
 from bloomwire._keys import plain
-from bloomwire._native import SOURCE_CHUNK, Call, Operation
+from bloomwire._native import SOURCE_CHUNK, Call, Operation, Params
 from bloomwire.errors import BloomwireError
 
 Result = TypeVar("Result")
@@ -86,9 +86,9 @@ def _cause(error: Exception, client_errors: dict[str, Exception]) -> Exception |
     return next(iter(quoted or client_errors.values()), None)
 
 
-async def _read(client: Client, source: Source, seed: int) -> AsyncGenerator[Call, None]:
+async def _read(client: Client, source: Source, params: Params) -> AsyncGenerator[Call, None]:
     """Gives one call again and again, each time with the hashes of more keys."""
-    keys, call = await client.start(source), Call.hashing(seed)
+    keys, call = await client.start(source), Call.hashing(params)
     if client.is_async and isinstance(keys, AsyncIterable):
         chunk = []
         async for key in keys:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from bloomwire._clients import Client
-from bloomwire._columns import read
+from bloomwire._columns import column_reader, read
 from bloomwire._conversation import Source, converse
 from bloomwire._native import BloomFilter, Operation, Params, Remote
 from bloomwire.errors import InvalidArgumentError
@@ -88,6 +89,12 @@ class Handle:
 
 def encode(name: str | bytes) -> bytes:
     return name.encode() if isinstance(name, str) else name
+
+
+def members(one: _Key | None, several: Iterable[_Key]) -> list[_Key]:
+    """The known members together."""
+    column_reader(several)  # Refuses a single string.
+    return [*several] if one is None else [one, *several]
 
 
 def _require_callable(source: Source) -> None:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, overload
 
 from bloomwire._clients import Client
 from bloomwire._conversation import Source, converse, finish
-from bloomwire._handle import Handle, encode
+from bloomwire._handle import Handle, encode, members
 from bloomwire._native import BloomFilter, Params, Remote
+from bloomwire._schemes import Codec, Funnel, KeyType
 from bloomwire._stats import Stats
 
 if TYPE_CHECKING:
@@ -52,6 +53,68 @@ class RedisFilter(Handle):
     def open(cls, client: Any, name: str | bytes) -> Self:
         """Opens the filter called `name`."""
         return finish(cls._attach(client, name, Remote.open(encode(name))))
+
+    @classmethod
+    def open_redisson(
+        cls,
+        client: Any,
+        name: str | bytes,
+        *,
+        codec: Codec | None = None,
+        key_type: KeyType | None = None,
+        known_member: _Key | None = None,
+        known_members: Iterable[_Key] = (),
+        allow_empty: bool = False,
+    ) -> Self:
+        """Opens Redisson's `RBloomFilter` called `name`.
+
+        Redis records neither the codec nor the key type, so name both, or give keys that were
+        added. A filter with no bitmap is new or evicted, and opens only with `allow_empty`.
+        """
+        known = members(known_member, known_members)
+        start = Remote.open_redisson(encode(name), codec, key_type, known, allow_empty)
+        return finish(cls._attach(client, name, start))
+
+    @classmethod
+    def create_redisson(
+        cls,
+        client: Any,
+        name: str | bytes,
+        capacity: _Whole,
+        error_rate: float,
+        *,
+        codec: Codec,
+        key_type: KeyType,
+        ttl: _Time | None = None,
+        allow_empty: bool = False,
+    ) -> Self:
+        """Redisson's `tryInit`. A filter that is there is opened as by `open_redisson`."""
+        params = Params.redisson(capacity, error_rate, codec=codec, key_type=key_type)
+        start = Remote.create_redisson(encode(name), params, ttl, allow_empty)
+        return finish(cls._attach(client, name, start))
+
+    @classmethod
+    def open_spring_recipe(
+        cls,
+        client: Any,
+        name: str | bytes,
+        capacity: _Whole,
+        error_rate: float,
+        *,
+        funnel: Funnel | None = None,
+        known_member: _Key | None = None,
+        known_members: Iterable[_Key] = (),
+        allow_empty: bool = False,
+    ) -> Self:
+        """Opens the bitmap of a Spring `BloomFilterHelper` that was made with these numbers.
+
+        Name the funnel, or give keys that were added, which also confirm the numbers.
+        """
+        known = members(known_member, known_members)
+        start = Remote.open_spring_recipe(
+            encode(name), capacity, error_rate, funnel, known, allow_empty
+        )
+        return finish(cls._attach(client, name, start))
 
     @classmethod
     def publish(

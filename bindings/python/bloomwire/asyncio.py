@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, NoReturn, overload
 
 from bloomwire._clients import Client
 from bloomwire._conversation import Source, converse
-from bloomwire._handle import Handle, encode
+from bloomwire._handle import Handle, encode, members
 from bloomwire._native import BloomFilter, Params, Remote
+from bloomwire._schemes import Codec, Funnel, KeyType
 from bloomwire._stats import Stats
 
 if TYPE_CHECKING:
@@ -63,6 +64,58 @@ class RedisFilter(Handle):
     @classmethod
     async def open(cls, client: Any, name: str | bytes) -> Self:
         return await cls._attach(client, name, Remote.open(encode(name)))
+
+    @classmethod
+    async def open_redisson(
+        cls,
+        client: Any,
+        name: str | bytes,
+        *,
+        codec: Codec | None = None,
+        key_type: KeyType | None = None,
+        known_member: _Key | None = None,
+        known_members: Iterable[_Key] = (),
+        allow_empty: bool = False,
+    ) -> Self:
+        known = members(known_member, known_members)
+        start = Remote.open_redisson(encode(name), codec, key_type, known, allow_empty)
+        return await cls._attach(client, name, start)
+
+    @classmethod
+    async def create_redisson(
+        cls,
+        client: Any,
+        name: str | bytes,
+        capacity: _Whole,
+        error_rate: float,
+        *,
+        codec: Codec,
+        key_type: KeyType,
+        ttl: _Time | None = None,
+        allow_empty: bool = False,
+    ) -> Self:
+        params = Params.redisson(capacity, error_rate, codec=codec, key_type=key_type)
+        start = Remote.create_redisson(encode(name), params, ttl, allow_empty)
+        return await cls._attach(client, name, start)
+
+    @classmethod
+    async def open_spring_recipe(
+        cls,
+        client: Any,
+        name: str | bytes,
+        capacity: _Whole,
+        error_rate: float,
+        *,
+        funnel: Funnel | None = None,
+        known_member: _Key | None = None,
+        known_members: Iterable[_Key] = (),
+        allow_empty: bool = False,
+    ) -> Self:
+        known = members(known_member, known_members)
+        start = Remote.open_spring_recipe(
+            encode(name), capacity, error_rate, funnel, known, allow_empty
+        )
+        return await cls._attach(client, name, start)
 
     @classmethod
     async def publish(

@@ -9,7 +9,7 @@ class BloomwireError(Exception):
 
 
 class InvalidArgumentError(BloomwireError, ValueError):
-    """An argument is out of range, or asks for a filter past the limits."""
+    """An argument is out of range, or is a key that a foreign scheme cannot take."""
 
 
 class KeyTypeError(BloomwireError, TypeError):
@@ -29,7 +29,7 @@ class FormatError(BloomwireError, ValueError):
 
 
 class UnsupportedError(BloomwireError, ValueError):
-    """The data is a filter that this build cannot read."""
+    """The data is a filter that this build cannot read, or the filter has no such call."""
 
 
 class ReadOnlyError(BloomwireError, TypeError):

@@ -1,13 +1,13 @@
 //! Arguments other than keys.
 
-use std::{path::PathBuf, time::Duration};
+use std::{path::PathBuf, str::FromStr, time::Duration};
 
 use bloomwire::remote::Options;
 use pyo3::exceptions::{PyOverflowError, PyTypeError};
-use pyo3::types::{PyBool, PyDelta, PyFloat};
-use pyo3::{buffer::PyUntypedBuffer, prelude::*};
+use pyo3::types::{PyBool, PyBytes, PyDelta, PyFloat, PyMemoryView};
+use pyo3::{buffer::PyUntypedBuffer, prelude::*, pybacked::PyBackedBytes};
 
-use crate::errors::invalid_argument;
+use crate::errors::{exception, invalid_argument};
 
 /// An unsigned integer, which may be written as a float such as `1e6`.
 pub fn whole<T: TryFrom<u64>>(name: &str, value: &Bound<'_, PyAny>) -> PyResult<T> {
@@ -27,6 +27,25 @@ pub fn whole<T: TryFrom<u64>>(name: &str, value: &Bound<'_, PyAny>) -> PyResult<
 
 pub fn seed(value: &Bound<'_, PyAny>) -> PyResult<u64> {
     whole("seed", value)
+}
+
+/// A codec, key type or funnel, by name.
+pub fn choice<T: FromStr<Err = bloomwire::Error>>(name: &str) -> PyResult<T> {
+    name.parse().map_err(exception)
+}
+
+/// A reply of `BF.SCANDUMP`. The last may have None for its data.
+pub fn dump_chunk(reply: &Bound<'_, PyAny>) -> PyResult<(u64, PyBackedBytes)> {
+    let Ok([iterator, data]) = reply.extract::<[Bound<'_, PyAny>; 2]>() else {
+        return Err(PyTypeError::new_err("a chunk is an (iterator, data) pair from BF.SCANDUMP"));
+    };
+    // Whatever can change is copied, since a generator may yield one buffer many times.
+    let data = match data.extract() {
+        Ok(bytes) => bytes,
+        Err(_) if data.is_none() => PyBytes::new(reply.py(), b"").into(),
+        Err(_) => PyMemoryView::from(&data)?.call_method0("tobytes")?.extract()?,
+    };
+    Ok((whole("a chunk's iterator", &iterator)?, data))
 }
 
 /// A number of seconds or a `timedelta`. The core refuses one that is out of range.

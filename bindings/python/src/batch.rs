@@ -1,13 +1,13 @@
 //! One call of `update`, `add_many` or `contains_many`, whatever holds its keys.
 
-use std::mem::{MaybeUninit, take};
+use std::mem::take;
 
-use bloomwire::{Error, Key, KeyRef, SharedFilter, hash_keys};
+use bloomwire::{Error, Key, KeyRef, Params, Result, SharedFilter};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyByteArray, PyList, PyTuple};
 
 use crate::columns::{self, ArrowAnswers, Nulls};
-use crate::keys::{Hashed, iterable};
+use crate::keys::{Hashed, Plain, iterable};
 use crate::{errors::exception, filter::BloomFilter};
 
 /// Keys that are gathered at a time, few enough to be in cache when they are hashed.
@@ -45,7 +45,7 @@ pub enum Target {
     /// Answers the keys as they are read.
     Memory(Py<BloomFilter>),
     /// Needs their hashes, and answers later.
-    Redis { seed: u64 },
+    Redis(Params),
 }
 
 /// A batch call that waits for `bloomwire._columns` to say how its keys are to be read, and in
@@ -54,6 +54,7 @@ pub enum Target {
 pub struct Call {
     target: Target,
     pub operation: Operation,
+    /// What `Params::hash_keys` gave.
     pub hashes: Vec<u64>,
     pub answers: Vec<bool>,
     nulls: Nulls,
@@ -73,11 +74,14 @@ impl Call {
         let wants_answers = *operation != Operation::Update;
         let filter = match target {
             Target::Memory(filter) => filter.get(),
-            &mut Target::Redis { seed } => {
-                return feed(&mut Batch { sink: Sink::Hashes(hashes), seed, wants_answers }, nulls);
+            Target::Redis(params) => {
+                return feed(
+                    &mut Batch { sink: Sink::Hashes(hashes), params, wants_answers },
+                    nulls,
+                );
             }
         };
-        let (seed, filter) = (filter.seed(), &filter.0);
+        let (params, filter) = (filter.0.params(), &filter.0);
         if *operation != Operation::ContainsMany && filter.is_read_only() {
             return Err(exception(Error::ReadOnly));
         }
@@ -86,12 +90,15 @@ impl Call {
             Operation::AddMany => Sink::Hashes(hashes),
             Operation::ContainsMany => Sink::LookUp(filter, answers),
         };
-        feed(&mut Batch { sink, seed, wants_answers }, nulls)?;
+        feed(&mut Batch { sink, params, wants_answers }, nulls)?;
         if *operation == Operation::AddMany {
             // The last chance to stop with nothing added, and so no "new" lost.
             py.check_signals()?;
             let hashes = take(hashes);
-            let add = || filter.add_many(hashes.iter().copied().map(Hashed));
+            let add = || match params.hash_words() {
+                1 => filter.add_many(hashes.iter().copied().map(Hashed)),
+                _ => filter.add_many(hashes.as_chunks().0.iter().copied().map(KeyRef::Digest)),
+            };
             let added = if hashes.len() < MIN_KEYS_TO_DETACH { add() } else { py.detach(add) };
             *answers = added.map_err(exception)?;
         }
@@ -103,8 +110,8 @@ impl Call {
 impl Call {
     /// A call that only hashes keys, for a source.
     #[staticmethod]
-    fn hashing(seed: u64) -> Self {
-        Self::new(Target::Redis { seed }, Operation::Update)
+    fn hashing(params: &crate::params::Params) -> Self {
+        Self::new(Target::Redis(params.0), Operation::Update)
     }
 
     /// How many hashes wait to be sent.
@@ -148,7 +155,7 @@ impl Call {
 /// Takes a call's keys in pieces.
 pub struct Batch<'a> {
     sink: Sink<'a>,
-    seed: u64,
+    params: &'a Params,
     wants_answers: bool,
 }
 
@@ -160,10 +167,6 @@ enum Sink<'a> {
 }
 
 impl Batch<'_> {
-    pub fn seed(&self) -> u64 {
-        self.seed
-    }
-
     pub fn wants_answers(&self) -> bool {
         self.wants_answers
     }
@@ -173,31 +176,39 @@ impl Batch<'_> {
         match &mut self.sink {
             Sink::Add(_) => {}
             Sink::LookUp(_, answers) => answers.reserve(count),
-            Sink::Hashes(hashes) => hashes.reserve(count),
+            Sink::Hashes(hashes) => hashes.reserve(count * self.params.hash_words()),
         }
     }
 
-    pub fn feed(&mut self, keys: impl Iterator<Item: Key> + Send) {
+    /// Fails at a key that a foreign scheme cannot take.
+    pub fn feed(&mut self, keys: impl Iterator<Item: Key> + Send) -> Result<()> {
         match &mut self.sink {
-            Sink::Add(filter) => filter.update(keys).expect("the filter is writable"),
-            Sink::LookUp(filter, answers) => answers.extend(filter.contains_many(keys)),
-            Sink::Hashes(hashes) => hash_keys(keys, self.seed, hashes),
+            Sink::Add(filter) => filter.update(keys),
+            Sink::LookUp(filter, answers) => {
+                filter.try_contains_many(keys).map(|found| answers.extend(found))
+            }
+            Sink::Hashes(hashes) => self.params.hash_keys(keys, hashes),
         }
     }
 
-    /// Feeds `key(index, room)` for up to `count` indexes, until it gives `None`, and says how
-    /// many that was. `room` is where it may keep text that it has to encode.
+    /// Feeds `key(index)` for up to `count` indexes, until it gives `None`, and says how many
+    /// that was.
     #[inline(always)]
-    pub fn feed_encoded(
+    pub fn feed_plain<'k>(
         &mut self,
         count: usize,
-        mut key: impl for<'r> FnMut(usize, &mut &'r mut [MaybeUninit<u8>]) -> Option<KeyRef<'r>>,
-    ) -> usize {
+        mut key: impl FnMut(usize) -> Option<Plain<'k>>,
+    ) -> Result<usize> {
         let mut text = Box::new_uninit_slice(count * ROOM_A_KEY);
-        let mut room = &mut text[..];
-        let mut keys = Vec::with_capacity(count);
-        keys.extend((0..count).map_while(|index| key(index, &mut room)));
-        self.feed(keys.iter());
-        keys.len()
+        let (mut room, params) = (&mut text[..], self.params);
+        let (mut keys, mut refusal) = (Vec::with_capacity(count), None);
+        keys.extend((0..count).map_while(|index| match key(index)? {
+            Plain::Ready(key) => Some(key),
+            Plain::Text(text) => {
+                text.key(&mut room, params).map_err(|error| refusal = Some(error)).ok()
+            }
+        }));
+        self.feed(keys.iter())?;
+        refusal.map_or(Ok(keys.len()), Err)
     }
 }

@@ -1,10 +1,10 @@
 //! The `BloomFilter` class. Its `add` and `contains` are in `one_key`.
 
-use bloomwire::{Shape, SharedFilter, Stats};
+use bloomwire::{SharedFilter, Stats};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple, PyType};
 
-use crate::arguments::{self, with_bytes};
+use crate::arguments::{self, choice, dump_chunk, with_bytes};
 use crate::batch::{self, Operation};
 use crate::{errors::exception, keys, params::Params};
 
@@ -21,9 +21,8 @@ impl BloomFilter {
         Ok(Self(made.map_err(exception)?.into_shared()))
     }
 
-    #[inline(always)]
-    pub fn seed(&self) -> u64 {
-        self.0.params().shape().seed
+    fn empty(params: Params) -> PyResult<Self> {
+        Self::wrap(bloomwire::BloomFilter::with_params(params.0))
     }
 
     /// Runs work on a whole bitmap, with the GIL released unless getting it back could take
@@ -61,12 +60,78 @@ impl BloomFilter {
         #[pyo3(from_py_with = arguments::seed)] seed: u64,
         shards: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<Self> {
-        let params = Params::plan(capacity, error_rate, seed, shards)?;
-        Self::wrap(bloomwire::BloomFilter::with_params(params.0))
+        Self::empty(Params::plan(capacity, error_rate, seed, shards)?)
+    }
+
+    /// An empty filter with the size and the bits of Redisson's `tryInit`.
+    #[classmethod]
+    #[pyo3(signature = (capacity, error_rate, *, codec, key_type))]
+    fn redisson(
+        _class: &Bound<'_, PyType>,
+        capacity: &Bound<'_, PyAny>,
+        error_rate: f64,
+        codec: &str,
+        key_type: &str,
+    ) -> PyResult<Self> {
+        Self::empty(Params::redisson(capacity, error_rate, codec, key_type)?)
+    }
+
+    /// An empty filter with the size and the bits of Guava's `BloomFilter.create`.
+    #[classmethod]
+    #[pyo3(signature = (capacity, error_rate, *, funnel))]
+    fn guava(
+        _class: &Bound<'_, PyType>,
+        capacity: &Bound<'_, PyAny>,
+        error_rate: f64,
+        funnel: &str,
+    ) -> PyResult<Self> {
+        Self::empty(Params::guava(capacity, error_rate, funnel)?)
+    }
+
+    /// An empty filter with the size and the bits of the Spring `BloomFilterHelper` recipe.
+    #[classmethod]
+    #[pyo3(signature = (capacity, error_rate, *, funnel))]
+    fn spring_recipe(
+        _class: &Bound<'_, PyType>,
+        capacity: &Bound<'_, PyAny>,
+        error_rate: f64,
+        funnel: &str,
+    ) -> PyResult<Self> {
+        Self::empty(Params::spring_recipe(capacity, error_rate, funnel)?)
+    }
+
+    /// Reads what Guava's `writeTo` wrote. It does not record the funnel, and a wrong one misses
+    /// every key.
+    #[classmethod]
+    #[pyo3(signature = (data, *, funnel))]
+    fn from_guava(
+        _class: &Bound<'_, PyType>,
+        data: &Bound<'_, PyAny>,
+        funnel: &str,
+    ) -> PyResult<Self> {
+        let funnel = choice(funnel)?;
+        Self::wrap(with_bytes(data, |data| bloomwire::BloomFilter::from_guava(data, funnel))?)
+    }
+
+    /// What Guava's `readFrom` reads, for a filter with Guava's scheme.
+    fn to_guava<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        self.export(
+            py,
+            self.0.params().guava_len().map_err(exception)?,
+            SharedFilter::to_guava_into,
+        )
+    }
+
+    /// Reads the `(iterator, data)` replies of `BF.SCANDUMP`, in order, with or without the last.
+    #[classmethod]
+    fn from_redisbloom(class: &Bound<'_, PyType>, chunks: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let chunks: Vec<_> =
+            chunks.try_iter()?.map(|reply| dump_chunk(&reply?)).collect::<PyResult<_>>()?;
+        Self::wrap(class.py().detach(|| bloomwire::BloomFilter::from_redisbloom(&chunks)))
     }
 
     fn __contains__(&self, key: &Bound<'_, PyAny>) -> PyResult<bool> {
-        Ok(self.0.contains(keys::hash(key, self.seed())?))
+        keys::with_key(key, self.0.params(), |key| self.0.try_contains(key))
     }
 
     /// Adds every key of an iterable, a column or another filter, in the fastest way.
@@ -104,7 +169,7 @@ impl BloomFilter {
         batch::run(this, Operation::ContainsMany, keys)
     }
 
-    /// The SETBIT offsets of `key`, eight for each round.
+    /// The SETBIT offsets of `key`, one for each of `params.hashes`.
     #[pyo3(signature = (key, /))]
     fn positions(&self, key: &Bound<'_, PyAny>) -> PyResult<Vec<u64>> {
         self.params().positions(key)
@@ -273,10 +338,9 @@ impl BloomFilter {
     fn __repr__(&self) -> String {
         let params = self.0.params();
         let (capacity, error_rate) = (params.capacity(), params.error_rate());
-        let Shape { seed, shards, .. } = params.shape();
         format!(
-            "<BloomFilter capacity={capacity} error_rate={error_rate:?} seed={seed} \
-             shards={shards}{}>",
+            "<BloomFilter capacity={capacity} error_rate={error_rate:?} {}{}>",
+            self.params().describe_hashing(),
             if self.read_only() { " read-only" } else { "" }
         )
     }

@@ -6,10 +6,10 @@
 use std::ffi::{CStr, c_int};
 use std::ptr::null_mut;
 
+use bloomwire::{Key, SharedFilter};
 use pyo3::{ffi, prelude::*, types::PyType};
 
-use crate::keys::{self, Hashed};
-use crate::{errors::exception, filter::BloomFilter};
+use crate::{errors::exception, filter::BloomFilter, keys};
 
 const ADD_DOC: &CStr = c"add($self, key, /)\n--\n\n\
     Adds `key`, and says whether it is new. A false positive makes a new key look seen.";
@@ -42,62 +42,79 @@ type Object = *mut ffi::PyObject;
 
 unsafe extern "C" fn add(this: Object, key: Object) -> Object {
     // SAFETY: CPython calls a method attached, with live objects and `this` of its class.
-    unsafe {
-        let Some((filter, key)) = unpack(this, key) else { return null_mut() };
-        match filter.0.add(key) {
-            Ok(new) => boolean(new),
-            Err(error) => {
-                raise(|| exception(error));
-                null_mut()
-            }
-        }
-    }
+    unsafe { answer::<true>(this, key).map_or(null_mut(), |new| boolean(new)) }
 }
 
 unsafe extern "C" fn contains(this: Object, key: Object) -> Object {
     // SAFETY: as in `add`.
-    unsafe { unpack(this, key).map_or(null_mut(), |(filter, key)| boolean(filter.0.contains(key))) }
+    unsafe { answer::<false>(this, key).map_or(null_mut(), |found| boolean(found)) }
 }
 
 unsafe extern "C" fn contains_slot(this: Object, key: Object) -> c_int {
     // SAFETY: as in `add`.
-    unsafe { unpack(this, key) }.map_or(-1, |(filter, key)| filter.0.contains(key).into())
+    unsafe { answer::<false>(this, key) }.map_or(-1, c_int::from)
 }
 
-/// Gives `None` with an exception set if the key is refused.
+/// Gives `None` with an exception set if the call fails.
 ///
 /// # Safety
-/// The thread is attached, both objects outlive `'a`, and `this` is a `BloomFilter`.
+/// The thread is attached, both objects are live, and `this` is a `BloomFilter`.
 #[inline(always)]
-unsafe fn unpack<'a>(this: Object, key: Object) -> Option<(&'a BloomFilter, Hashed)> {
+unsafe fn answer<const ADDS: bool>(this: Object, key: Object) -> Option<bool> {
     // SAFETY: the caller's promises.
     unsafe {
-        let py = Python::assume_attached();
-        let this = Borrowed::from_ptr_or_opt(py, this).unwrap_unchecked();
-        let filter: &BloomFilter = &*std::ptr::from_ref(this.cast_unchecked::<BloomFilter>().get());
+        let this = Borrowed::from_ptr_or_opt(Python::assume_attached(), this).unwrap_unchecked();
+        let this = this.cast_unchecked::<BloomFilter>();
+        let filter = &this.get().0;
+        if !filter.params().is_native() {
+            return answer_foreign::<ADDS>(filter, key);
+        }
         // With the usual seed as a constant, the hash's secrets are too.
-        let hash = match filter.seed() {
+        let hash = match filter.params().shape().seed {
             0 => keys::hash_plain(key, 0),
             seed => keys::hash_plain(key, seed),
         };
-        Some((filter, hash.or_else(|| hash_unusual(key, filter.seed()))?))
+        match hash {
+            Some(hash) => ask::<ADDS>(filter, hash).map_err(raise).ok(),
+            None => answer_unusual::<ADDS>(filter, key),
+        }
     }
+}
+
+/// # Safety
+/// The thread is attached and `key` is live.
+#[cold]
+#[inline(never)]
+unsafe fn answer_foreign<const ADDS: bool>(filter: &SharedFilter, key: Object) -> Option<bool> {
+    // SAFETY: the caller's promises.
+    let Some(plain) = (unsafe { keys::read(key) }) else {
+        // SAFETY: likewise.
+        return unsafe { answer_unusual::<ADDS>(filter, key) };
+    };
+    let keeps_surrogates = filter.params().scheme().keeps_surrogates();
+    plain.with_key(keeps_surrogates, |key| ask::<ADDS>(filter, key)).map_err(raise).ok()
 }
 
 /// # Safety
 /// `key` is a live object.
 #[cold]
-unsafe fn hash_unusual(key: Object, seed: u64) -> Option<Hashed> {
+unsafe fn answer_unusual<const ADDS: bool>(filter: &SharedFilter, key: Object) -> Option<bool> {
     Python::attach(|py| {
         // SAFETY: the caller's promise.
         let key = unsafe { Borrowed::from_ptr(py, key) };
-        keys::hash(&key, seed).map_err(|error| error.restore(py)).ok()
+        let answer = keys::with_key(&key, filter.params(), |key| ask::<ADDS>(filter, key));
+        answer.map_err(|error| error.restore(py)).ok()
     })
 }
 
+#[inline(always)]
+fn ask<const ADDS: bool>(filter: &SharedFilter, key: impl Key) -> bloomwire::Result<bool> {
+    if ADDS { filter.add(key) } else { filter.try_contains(key) }
+}
+
 #[cold]
-fn raise(error: impl FnOnce() -> PyErr) {
-    Python::attach(|py| error().restore(py));
+fn raise(error: bloomwire::Error) {
+    Python::attach(|py| exception(error).restore(py));
 }
 
 /// # Safety

@@ -2,16 +2,20 @@
 
 use std::hash::{Hash, Hasher};
 
-use bloomwire::Shape;
-use pyo3::{prelude::*, types::PyTuple};
+use bloomwire::{Codec, Funnel, KeyType, Scheme, Shape};
+use pyo3::{
+    prelude::*,
+    types::{PyTuple, PyType},
+};
 
-use crate::arguments::{self, whole};
+use crate::arguments::{self, choice, whole};
 use crate::{errors::exception, keys};
 
 /// A filter's shape and the request it was sized for. Making one allocates no bitmap.
 ///
 /// The constructor takes values that were planned elsewhere, in which `capacity` and
-/// `error_rate` are only labels. `Params.plan` works them out.
+/// `error_rate` are only labels. `Params.plan` works them out. Under a foreign scheme,
+/// `blocks`, `rounds`, `shards` and `seed` say nothing of where keys go.
 #[pyclass(frozen, eq, hash, module = "bloomwire")]
 #[derive(PartialEq)]
 pub struct Params(pub bloomwire::Params);
@@ -19,6 +23,30 @@ pub struct Params(pub bloomwire::Params);
 impl Hash for Params {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.0.shape().hash(state);
+    }
+}
+
+impl Params {
+    fn wrap(made: bloomwire::Result<bloomwire::Params>) -> PyResult<Self> {
+        made.map(Self).map_err(exception)
+    }
+
+    /// What decides how a key is hashed, for a `repr`.
+    pub fn describe_hashing(&self) -> String {
+        if self.0.is_native() {
+            return format!("seed={} shards={}", self.seed(), self.shards());
+        }
+        let names = [
+            ("scheme", Some(self.scheme())),
+            ("codec", self.codec()),
+            ("key_type", self.key_type()),
+            ("funnel", self.funnel()),
+        ];
+        names
+            .iter()
+            .filter_map(|&(field, name)| Some(format!("{field}='{}'", name?)))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }
 
@@ -40,7 +68,7 @@ impl Params {
             seed: whole("seed", seed)?,
         };
         let capacity = whole("capacity", capacity)?;
-        bloomwire::Params::from_parts(shape, capacity, error_rate).map(Self).map_err(exception)
+        Self::wrap(bloomwire::Params::from_parts(shape, capacity, error_rate))
     }
 
     /// The parameters that `BloomFilter` would have with these arguments.
@@ -56,6 +84,97 @@ impl Params {
         let shards = shards.map(|shards| whole("shards", shards)).transpose()?;
         let params = bloomwire::Params::plan(whole("capacity", capacity)?, error_rate, shards);
         Ok(Self(params.map_err(exception)?.with_seed(seed)))
+    }
+
+    /// The parameters that `BloomFilter.redisson` would have with these arguments.
+    #[staticmethod]
+    #[pyo3(signature = (capacity, error_rate, *, codec, key_type))]
+    pub fn redisson(
+        capacity: &Bound<'_, PyAny>,
+        error_rate: f64,
+        codec: &str,
+        key_type: &str,
+    ) -> PyResult<Self> {
+        let capacity = whole("capacity", capacity)?;
+        Self::wrap(bloomwire::Params::redisson(
+            capacity,
+            error_rate,
+            choice(codec)?,
+            choice(key_type)?,
+        ))
+    }
+
+    /// The parameters that `BloomFilter.guava` would have with these arguments.
+    #[staticmethod]
+    #[pyo3(signature = (capacity, error_rate, *, funnel))]
+    pub fn guava(capacity: &Bound<'_, PyAny>, error_rate: f64, funnel: &str) -> PyResult<Self> {
+        let capacity = whole("capacity", capacity)?;
+        Self::wrap(bloomwire::Params::guava(capacity, error_rate, choice(funnel)?))
+    }
+
+    /// The parameters that `BloomFilter.spring_recipe` would have with these arguments.
+    #[staticmethod]
+    #[pyo3(signature = (capacity, error_rate, *, funnel))]
+    pub fn spring_recipe(
+        capacity: &Bound<'_, PyAny>,
+        error_rate: f64,
+        funnel: &str,
+    ) -> PyResult<Self> {
+        let capacity = whole("capacity", capacity)?;
+        Self::wrap(bloomwire::Params::spring_recipe(capacity, error_rate, choice(funnel)?))
+    }
+
+    /// Pickles name this method.
+    #[classmethod]
+    fn _from_foreign_parts(
+        _class: &Bound<'_, PyType>,
+        code: u16,
+        bits: u64,
+        hashes: u32,
+        layers: u32,
+        capacity: u64,
+        error_rate: f64,
+    ) -> PyResult<Self> {
+        let scheme = Scheme::from_code(code).map_err(exception)?;
+        Self::wrap(bloomwire::Params::from_foreign_parts(
+            scheme, bits, hashes, layers, capacity, error_rate,
+        ))
+    }
+
+    /// Whose way the filter has of turning a key into bits, such as "native" or "redisson".
+    #[getter]
+    fn scheme(&self) -> &'static str {
+        self.0.scheme().name()
+    }
+
+    /// The codec of a Redisson filter, or None.
+    #[getter]
+    fn codec(&self) -> Option<&'static str> {
+        self.0.scheme().codec().map(Codec::name)
+    }
+
+    /// The key type of a Redisson filter, or None.
+    #[getter]
+    fn key_type(&self) -> Option<&'static str> {
+        self.0.scheme().key_type().map(KeyType::name)
+    }
+
+    /// The funnel of a filter from Guava or the Spring recipe, or None.
+    #[getter]
+    fn funnel(&self) -> Option<&'static str> {
+        self.0.scheme().funnel().map(Funnel::name)
+    }
+
+    /// How many bits a key sets.
+    #[getter]
+    fn hashes(&self) -> u32 {
+        self.0.hashes()
+    }
+
+    /// How many filters lie end to end in the bitmap.
+    #[getter]
+    fn layers(&self) -> u32 {
+        self.0.layers()
     }
 
     /// Blocks of 512 bits in each shard.
@@ -100,13 +219,26 @@ impl Params {
         self.0.error_rate()
     }
 
-    /// The SETBIT offsets of `key` in the whole bitmap, eight for each round.
+    /// The SETBIT offsets of `key` in the whole bitmap, one for each of the `hashes`.
     #[pyo3(signature = (key, /))]
     pub fn positions(&self, key: &Bound<'_, PyAny>) -> PyResult<Vec<u64>> {
-        Ok(self.0.positions(keys::hash(key, self.seed())?))
+        keys::with_key(key, &self.0, |key| self.0.try_positions(key))
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        if !self.0.is_native() {
+            let code = self.0.scheme().code();
+            let parts = (
+                code,
+                self.bits(),
+                self.hashes(),
+                self.layers(),
+                self.capacity(),
+                self.error_rate(),
+            );
+            return (py.get_type::<Self>().getattr("_from_foreign_parts")?, parts)
+                .into_pyobject(py);
+        }
         let Shape { blocks, rounds, shards, seed } = self.0.shape();
         let values = (blocks, rounds, shards, seed, self.capacity(), self.error_rate());
         (py.get_type::<Self>(), values).into_pyobject(py)
@@ -115,6 +247,14 @@ impl Params {
     fn __repr__(&self) -> String {
         let Shape { blocks, rounds, shards, seed } = self.0.shape();
         let (capacity, error_rate) = (self.capacity(), self.error_rate());
+        if !self.0.is_native() {
+            let (bits, hashes, layers) = (self.bits(), self.hashes(), self.layers());
+            return format!(
+                "<Params {} bits={bits} hashes={hashes} layers={layers} capacity={capacity} \
+                 error_rate={error_rate:?}>",
+                self.describe_hashing()
+            );
+        }
         format!(
             "Params(blocks={blocks}, rounds={rounds}, shards={shards}, seed={seed}, \
              capacity={capacity}, error_rate={error_rate:?})"

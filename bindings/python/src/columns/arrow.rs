@@ -11,7 +11,7 @@ use super::c_data::{Array, Schema, Stream};
 use super::values::{Items, Layout, Values};
 use super::{Nulls, in_stretches};
 use crate::batch::Batch;
-use crate::errors::{invalid_argument, key_type};
+use crate::errors::{exception, invalid_argument, key_type};
 
 pub fn feed_arrow(
     batch: &mut Batch<'_>,
@@ -184,8 +184,7 @@ impl<'a> Column<'a> {
             if let Self { values: Some(values), validity: None, dictionary: None, .. } = self {
                 nulls.skip(rows.len());
                 // SAFETY: the rows are below the length, and none is null.
-                unsafe { values.feed(batch, rows) };
-                return Ok(());
+                return unsafe { values.feed(batch, rows) }.map_err(exception);
             }
             let mut places = Vec::with_capacity(rows.len());
             for row in rows {
@@ -200,7 +199,7 @@ impl<'a> Column<'a> {
             }
             if let Some(values) = self.innermost().values {
                 // SAFETY: `place` gives only rows of these values that are not null.
-                unsafe { values.feed(batch, places.into_iter()) };
+                unsafe { values.feed(batch, places.into_iter()) }.map_err(exception)?;
             }
             Ok(())
         })

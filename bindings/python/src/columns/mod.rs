@@ -14,7 +14,7 @@ pub use arrow::feed_arrow;
 use values::{Items, Layout, Values};
 
 use crate::batch::{Batch, MIN_KEYS_TO_DETACH};
-use crate::errors::key_type;
+use crate::errors::{exception, key_type};
 
 /// Rows between two looks for Ctrl-C: enough to spread over the cores, and milliseconds of work.
 const ROWS_A_STRETCH: usize = 1 << 21;
@@ -35,8 +35,7 @@ pub fn feed_numpy(batch: &mut Batch<'_>, keys: &Bound<'_, PyAny>, kind: char) ->
     let values = Values { layout, items: Items { start, stride, width } };
     in_stretches(keys.py(), len, |rows| {
         // SAFETY: the buffer has `len` such items, and stays in place until it is dropped.
-        unsafe { values.feed(batch, rows) };
-        Ok(())
+        unsafe { values.feed(batch, rows) }.map_err(exception)
     })
 }
 

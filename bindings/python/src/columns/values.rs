@@ -3,7 +3,7 @@
 use std::slice::from_raw_parts;
 
 use crate::batch::{Batch, CHUNK};
-use crate::keys::utf8::Text;
+use crate::keys::{Plain, utf8::Text};
 
 /// Items of one width at regular distances.
 #[derive(Clone, Copy)]
@@ -53,7 +53,7 @@ impl Values {
         self,
         batch: &mut Batch<'_>,
         mut rows: impl ExactSizeIterator<Item = usize> + Send,
-    ) {
+    ) -> bloomwire::Result<()> {
         // A loop for each layout, so that none branches on it.
         macro_rules! feed {
             ($read:expr) => {
@@ -72,15 +72,15 @@ impl Values {
                 (Layout::Offset { .. }, _) => feed!(Self::between::<u64>),
                 (Layout::View { .. }, _) => feed!(Self::viewed),
                 (Layout::PaddedText, _) => {
-                    let seed = batch.seed();
                     while rows.len() > 0 {
-                        batch.feed_encoded(rows.len().min(CHUNK), |_, room| {
+                        batch.feed_plain(rows.len().min(CHUNK), |_| {
                             let bytes = self.unpadded(rows.next()?);
                             let points =
                                 from_raw_parts(bytes.as_ptr().cast(), bytes.len().div_ceil(4));
-                            Some(Text::Ucs4(points).key(room, seed))
-                        });
+                            Some(Plain::Text(Text::Ucs4(points)))
+                        })?;
                     }
+                    Ok(())
                 }
             }
         }

@@ -4,8 +4,9 @@ use pyo3::sync::critical_section::with_critical_section;
 use pyo3::types::{PyList, PyTuple};
 use pyo3::{ffi, prelude::*};
 
-use super::{Object, Plain, integer, plain, read};
+use super::{Object, integer, plain, read};
 use crate::batch::{Batch, CHUNK};
+use crate::errors::exception;
 
 /// How many objects ahead to fetch. A list's objects may lie anywhere in memory.
 const LOOKAHEAD: usize = 24;
@@ -18,9 +19,9 @@ pub fn feed(batch: &mut Batch<'_>, keys: &Bound<'_, PyAny>) -> PyResult<()> {
             // SAFETY: the section keeps the items in place, and no Python code runs in it.
             let (fed, left) = with_critical_section(keys, || unsafe {
                 let items = items(keys).get(done..).unwrap_or_default();
-                let fed = feed_chunk(batch, items);
-                (fed, items.len() - fed)
-            });
+                feed_chunk(batch, items).map(|fed| (fed, items.len() - fed))
+            })
+            .map_err(exception)?;
             done += fed;
             if left == 0 {
                 return Ok(());
@@ -54,7 +55,7 @@ fn feed_iterator(batch: &mut Batch<'_>, keys: &Bound<'_, PyAny>, skip: usize) ->
         let outcome = rest.by_ref().take(CHUNK).try_for_each(|key| key.map(|key| chunk.push(key)));
         let objects: Vec<Object> = chunk.iter().map(Bound::as_ptr).collect();
         // SAFETY: `chunk` keeps the objects alive.
-        let fed = unsafe { feed_chunk(batch, &objects) };
+        let fed = unsafe { feed_chunk(batch, &objects) }.map_err(exception)?;
         assert!(fed == chunk.len(), "plain keys can all be read");
         if fed < CHUNK {
             return outcome;
@@ -68,7 +69,7 @@ fn feed_iterator(batch: &mut Batch<'_>, keys: &Bound<'_, PyAny>, skip: usize) ->
 ///
 /// # Safety
 /// The thread is attached and the objects are live.
-unsafe fn feed_chunk(batch: &mut Batch<'_>, objects: &[Object]) -> usize {
+unsafe fn feed_chunk(batch: &mut Batch<'_>, objects: &[Object]) -> bloomwire::Result<usize> {
     let count = objects.len().min(CHUNK);
     let object = |index: usize| {
         prefetch(objects[(index + LOOKAHEAD).min(objects.len() - 1)]);
@@ -81,19 +82,12 @@ unsafe fn feed_chunk(batch: &mut Batch<'_>, objects: &[Object]) -> usize {
         let mut numbers = Vec::with_capacity(count);
         numbers.extend((0..count).map(|index| number(index).unwrap_or(0)));
         if !numbers.contains(&0) {
-            batch.feed(numbers.into_iter());
-            return count;
+            return batch.feed(numbers.into_iter()).map(|()| count);
         }
     }
 
-    let seed = batch.seed();
-    batch.feed_encoded(count, |index, room| {
-        // SAFETY: the caller's promises.
-        Some(match unsafe { read(object(index)) }? {
-            Plain::Ready(key) => key,
-            Plain::Text(text) => text.key(room, seed),
-        })
-    })
+    // SAFETY: the caller's promises.
+    batch.feed_plain(count, |index| unsafe { read(object(index)) })
 }
 
 /// Starts to fetch an object's header and the start of its text.

@@ -9,7 +9,7 @@ pub mod utf8;
 
 use std::slice::from_raw_parts;
 
-use bloomwire::{Error, Key, KeyRef, hash_key};
+use bloomwire::{Error, Key, KeyRef, Params, hash_key};
 use pyo3::{ffi, prelude::*, sync::PyOnceLock};
 
 use crate::errors::exception;
@@ -41,16 +41,51 @@ impl Key for Hashed {
 }
 
 /// What a plain key holds.
-enum Plain<'a> {
+pub enum Plain<'a> {
     Ready(KeyRef<'a>),
     /// Text that is not ASCII, and so not yet UTF-8.
     Text(Text<'a>),
 }
 
-pub fn hash(key: &Bound<'_, PyAny>, seed: u64) -> PyResult<Hashed> {
+impl Plain<'_> {
+    #[inline(always)]
+    pub fn with_key<T>(self, keeps_surrogates: bool, work: impl FnOnce(KeyRef<'_>) -> T) -> T {
+        match self {
+            Self::Ready(key) => work(key),
+            Self::Text(text) => {
+                text.with_bytes(keeps_surrogates, |bytes| work(KeyRef::Bytes(bytes)))
+            }
+        }
+    }
+}
+
+/// Runs `work` on any key, as a filter with `params` takes it.
+pub fn with_key<T>(
+    key: &Bound<'_, PyAny>,
+    params: &Params,
+    work: impl FnOnce(KeyRef<'_>) -> bloomwire::Result<T>,
+) -> PyResult<T> {
+    convert(key, params.scheme().keeps_surrogates(), work)?.map_err(exception)
+}
+
+/// The bytes that are the same key.
+pub fn to_vec(key: &Bound<'_, PyAny>, keeps_surrogates: bool) -> PyResult<Vec<u8>> {
+    convert(key, keeps_surrogates, |key| match key {
+        KeyRef::Bytes(bytes) => bytes.into(),
+        KeyRef::Signed(number) => number.to_string().into(),
+        KeyRef::Unsigned(number) => number.to_string().into(),
+        _ => unreachable!("a plain key is not a hash"),
+    })
+}
+
+fn convert<T>(
+    key: &Bound<'_, PyAny>,
+    keeps_surrogates: bool,
+    work: impl FnOnce(KeyRef<'_>) -> T,
+) -> PyResult<T> {
     let key = plain(key.clone())?;
     // SAFETY: `key` is live.
-    Ok(unsafe { hash_plain(key.as_ptr(), seed) }.expect("the key is plain"))
+    Ok(unsafe { read(key.as_ptr()) }.expect("the key is plain").with_key(keeps_surrogates, work))
 }
 
 /// # Safety
@@ -79,7 +114,7 @@ fn plain(key: Bound<'_, PyAny>) -> PyResult<Bound<'_, PyAny>> {
 /// # Safety
 /// The thread is attached and `key` outlives `'a`.
 #[inline(always)]
-unsafe fn read<'a>(key: Object) -> Option<Plain<'a>> {
+pub unsafe fn read<'a>(key: Object) -> Option<Plain<'a>> {
     // SAFETY: each type is checked before its layout is used, and all three are immutable.
     unsafe {
         if ffi::PyUnicode_CheckExact(key) != 0 {

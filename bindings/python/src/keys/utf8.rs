@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use bloomwire::{KeyRef, hash_key};
+use bloomwire::{KeyRef, Params, Result, append_wtf8, hash_key};
 
 type Room = [MaybeUninit<u8>];
 
@@ -19,6 +19,11 @@ pub enum Text<'a> {
 impl Text<'_> {
     #[inline(never)]
     pub fn hash(self, seed: u64) -> u64 {
+        self.with_bytes(false, |bytes| hash_key(bytes, seed))
+    }
+
+    #[inline(always)]
+    pub fn with_bytes<T>(self, keeps_surrogates: bool, read: impl FnOnce(&[u8]) -> T) -> T {
         let mut stack = [MaybeUninit::uninit(); 1024];
         let mut heap;
         let mut room: &mut Room = if self.room_needed() <= stack.len() {
@@ -27,17 +32,27 @@ impl Text<'_> {
             heap = Box::new_uninit_slice(self.room_needed());
             &mut heap
         };
-        hash_key(self.encode(&mut room), seed)
+        read(self.encode(&mut room, keeps_surrogates))
     }
 
     /// The text as a key, kept at the start of `room` if it fits there and hashed at once if not.
     #[inline(always)]
-    pub fn key<'r>(self, room: &mut &'r mut Room, seed: u64) -> KeyRef<'r> {
+    pub fn key<'r>(self, room: &mut &'r mut Room, params: &Params) -> Result<KeyRef<'r>> {
+        let is_native = params.is_native();
         if self.room_needed() <= room.len() {
-            KeyRef::Bytes(self.encode(room))
+            Ok(KeyRef::Bytes(self.encode(room, !is_native && params.scheme().keeps_surrogates())))
+        } else if is_native {
+            Ok(KeyRef::Hashed(self.hash(params.shape().seed)))
         } else {
-            KeyRef::Hashed(self.hash(seed))
+            self.digest(params).map(KeyRef::Digest)
         }
+    }
+
+    #[inline(never)]
+    fn digest(self, params: &Params) -> Result<[u64; 2]> {
+        let (keeps_surrogates, mut words) = (params.scheme().keeps_surrogates(), Vec::new());
+        self.with_bytes(keeps_surrogates, |bytes| params.hash_keys([bytes], &mut words))?;
+        Ok([words[0], words[1]])
     }
 
     #[inline(always)]
@@ -52,11 +67,11 @@ impl Text<'_> {
 
     /// Takes the bytes that it writes off the front of `room`.
     #[inline(always)]
-    fn encode<'r>(self, room: &mut &'r mut Room) -> &'r [u8] {
+    fn encode<'r>(self, room: &mut &'r mut Room, keeps_surrogates: bool) -> &'r [u8] {
         let len = match self {
-            Self::Latin1(units) => encode(units, room),
-            Self::Ucs2(units) => encode(units, room),
-            Self::Ucs4(units) => encode(units, room),
+            Self::Latin1(units) => encode(units, room, keeps_surrogates),
+            Self::Ucs2(units) => encode(units, room, keeps_surrogates),
+            Self::Ucs4(units) => encode(units, room, keeps_surrogates),
         };
         let written = room.split_off_mut(..len).expect("the text fits");
         // SAFETY: the encoder has written these bytes.
@@ -65,7 +80,11 @@ impl Text<'_> {
 }
 
 #[inline(always)]
-fn encode<Unit: Copy + Into<u32>>(units: &[Unit], room: &mut Room) -> usize {
+fn encode<Unit: Copy + Into<u32>>(
+    units: &[Unit],
+    room: &mut Room,
+    keeps_surrogates: bool,
+) -> usize {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx512vbmi2")
         // SAFETY: every CPU with VBMI2 has the other features too.
@@ -73,12 +92,16 @@ fn encode<Unit: Copy + Into<u32>>(units: &[Unit], room: &mut Room) -> usize {
     {
         return len;
     }
-    encode_portably(units, room)
+    encode_portably(units, room, keeps_surrogates)
 }
 
-/// Joins surrogate pairs, and writes U+FFFD for any other surrogate.
+/// Joins surrogate pairs, and writes any other surrogate as WTF-8 if it is kept, or as U+FFFD.
 #[inline(never)]
-fn encode_portably<Unit: Copy + Into<u32>>(units: &[Unit], room: &mut Room) -> usize {
+fn encode_portably<Unit: Copy + Into<u32>>(
+    units: &[Unit],
+    room: &mut Room,
+    keeps_surrogates: bool,
+) -> usize {
     let mut points = units.iter().map(|&unit| unit.into()).peekable();
     let mut len = 0;
     while let Some(mut point) = points.next() {
@@ -88,12 +111,26 @@ fn encode_portably<Unit: Copy + Into<u32>>(units: &[Unit], room: &mut Room) -> u
             point = 0x1_0000 + ((point & 0x3FF) << 10 | low & 0x3FF);
         }
         let mut bytes = [0; 4];
-        let character = char::from_u32(point).unwrap_or(char::REPLACEMENT_CHARACTER);
-        let width = character.encode_utf8(&mut bytes).len();
+        let width = match char::from_u32(point) {
+            Some(character) => character.encode_utf8(&mut bytes).len(),
+            None => {
+                bytes = encode_non_character(point, keeps_surrogates);
+                3
+            }
+        };
         room[len..len + 4].copy_from_slice(&bytes.map(MaybeUninit::new));
         len += width;
     }
     len
+}
+
+/// Three bytes and a zero, for a lone surrogate or a value that is no code point.
+#[cold]
+fn encode_non_character(point: u32, keeps_surrogates: bool) -> [u8; 4] {
+    let surrogate = u16::try_from(point).ok().filter(|_| keeps_surrogates);
+    let mut bytes = Vec::new();
+    append_wtf8([surrogate.unwrap_or(char::REPLACEMENT_CHARACTER as u16)], &mut bytes);
+    [bytes[0], bytes[1], bytes[2], 0]
 }
 
 #[cfg(target_arch = "x86_64")]

@@ -4,13 +4,13 @@ mod operation;
 
 use std::{mem::take, ops::Deref, time::Duration};
 
-use bloomwire::SharedFilter;
-use bloomwire::remote::{Environment, Options, RemoteFilter};
+use bloomwire::remote::{Environment, Options, Owner, RemoteFilter};
+use bloomwire::{Funnel, SharedFilter};
 use pyo3::prelude::*;
 
 pub use operation::Operation;
 
-use crate::arguments::{duration, whole};
+use crate::arguments::{choice, duration, whole};
 use crate::batch::{self, Call, MIN_KEYS_TO_DETACH, Target};
 use crate::{filter::BloomFilter, keys, params::Params};
 
@@ -26,6 +26,28 @@ impl Deref for Held {
 
     fn deref(&self) -> &SharedFilter {
         &self.0.get().0
+    }
+}
+
+impl Remote {
+    fn open_foreign(
+        name: &[u8],
+        owner: Owner,
+        members: &[Bound<'_, PyAny>],
+        allow_empty: bool,
+    ) -> PyResult<Operation> {
+        // The scheme may not be known yet, but of those that take text only this one has no
+        // surrogates.
+        let is_raw = matches!(owner, Owner::SpringRecipe { funnel: Some(Funnel::Bytes), .. });
+        let members: Vec<_> =
+            members.iter().map(|key| keys::to_vec(key, !is_raw)).collect::<PyResult<_>>()?;
+        Ok(Operation::quick(RemoteFilter::open_foreign(name, owner, members, allow_empty)))
+    }
+
+    fn hash(&self, key: &Bound<'_, PyAny>) -> PyResult<Vec<u64>> {
+        let (params, mut words) = (self.0.params(), Vec::new());
+        keys::with_key(key, &params, |key| params.hash_keys([key], &mut words))?;
+        Ok(words)
     }
 }
 
@@ -50,6 +72,46 @@ impl Remote {
     }
 
     #[staticmethod]
+    fn open_redisson(
+        name: &[u8],
+        codec: Option<&str>,
+        key_type: Option<&str>,
+        members: Vec<Bound<'_, PyAny>>,
+        allow_empty: bool,
+    ) -> PyResult<Operation> {
+        let (codec, key_type) = (codec.map(choice).transpose()?, key_type.map(choice).transpose()?);
+        Self::open_foreign(name, Owner::Redisson { codec, key_type }, &members, allow_empty)
+    }
+
+    #[staticmethod]
+    fn open_spring_recipe(
+        name: &[u8],
+        capacity: &Bound<'_, PyAny>,
+        error_rate: f64,
+        funnel: Option<&str>,
+        members: Vec<Bound<'_, PyAny>>,
+        allow_empty: bool,
+    ) -> PyResult<Operation> {
+        let (capacity, funnel) = (whole("capacity", capacity)?, funnel.map(choice).transpose()?);
+        Self::open_foreign(
+            name,
+            Owner::SpringRecipe { capacity, error_rate, funnel },
+            &members,
+            allow_empty,
+        )
+    }
+
+    #[staticmethod]
+    fn create_redisson(
+        name: &[u8],
+        params: &Params,
+        #[pyo3(from_py_with = duration)] ttl: Option<Duration>,
+        allow_empty: bool,
+    ) -> Operation {
+        Operation::quick(RemoteFilter::create_redisson(name, params.0, ttl, allow_empty))
+    }
+
+    #[staticmethod]
     fn publish(
         name: &[u8],
         filter: Py<BloomFilter>,
@@ -65,11 +127,11 @@ impl Remote {
     }
 
     fn add(&self, key: &Bound<'_, PyAny>) -> PyResult<Operation> {
-        Ok(Operation::quick(self.0.add_many(vec![keys::hash(key, self.0.seed())?.0])))
+        Ok(Operation::quick(self.0.add_many(self.hash(key)?)))
     }
 
     fn contains(&self, key: &Bound<'_, PyAny>) -> PyResult<Operation> {
-        Ok(Operation::quick(self.0.contains_many(vec![keys::hash(key, self.0.seed())?.0])))
+        Ok(Operation::quick(self.0.contains_many(self.hash(key)?)))
     }
 
     /// A batch call, to be given its keys and then passed to `send`.
@@ -79,7 +141,7 @@ impl Remote {
             (true, true) => batch::Operation::AddMany,
             (true, false) => batch::Operation::Update,
         };
-        Call::new(Target::Redis { seed: self.0.seed() }, operation)
+        Call::new(Target::Redis(self.0.params()), operation)
     }
 
     /// Sends the keys that `call` has read, and leaves the answers in it.

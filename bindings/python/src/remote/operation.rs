@@ -9,7 +9,7 @@ use pyo3::{IntoPyObjectExt, intern, prelude::*};
 
 use super::Remote;
 use crate::filter::{BloomFilter, stats_tuple};
-use crate::{batch::Call, errors::redis_exception};
+use crate::{batch::Call, errors::redis_exception, params::Params};
 
 /// A call on a filter in Redis, which does nothing until it is resumed.
 #[pyclass(generic, module = "bloomwire._native")]
@@ -60,7 +60,7 @@ impl Operation {
     /// Takes what the last step asked for, or None to start, and gives the next step:
     ///
     /// - `("send", commands)` asks for a list with the bytes, or the error's text, of each.
-    /// - `("keys", seed)` asks for a `Call` that has read some of the source, or else whether the
+    /// - `("keys", params)` asks for a `Call` that has read some of the source, or else whether the
     ///   source ended well.
     /// - `("wait", seconds)` asks for None.
     /// - `("done", result)` is the last.
@@ -77,9 +77,7 @@ impl Operation {
                 let commands = commands.collect::<PyResult<Vec<_>>>()?;
                 (intern!(py, "send"), commands.into_bound_py_any(py))
             }
-            Step::Keys { params } => {
-                (intern!(py, "keys"), params.shape().seed.into_bound_py_any(py))
-            }
+            Step::Keys { params } => (intern!(py, "keys"), Params(params).into_bound_py_any(py)),
             Step::Wait(time) => (intern!(py, "wait"), time.as_secs_f64().into_bound_py_any(py)),
             Step::Done(outcome) => {
                 (intern!(py, "done"), self.result(py, outcome.map_err(redis_exception)?))

@@ -1,0 +1,8 @@
+"""The names of schemes and of their encodings, for type checkers. The core parses them."""
+
+from typing import Literal
+
+Scheme = Literal["native", "redisson", "guava", "guava32", "spring_recipe", "redisbloom"]
+Codec = Literal["kryo5", "marshalling", "fst", "json", "string"]
+KeyType = Literal["string", "long", "int"]
+Funnel = Literal["utf8", "utf16", "long", "int", "bytes", "utf8_twice"]
