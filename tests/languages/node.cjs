@@ -8,16 +8,29 @@ const unhex = (word) => Buffer.from(word.slice(1), "hex");
 
 /** A command whose first words are the port of a Redis and the name of a filter in it. */
 const onRedis =
-  (use) =>
+  (use, open = RedisFilter.open) =>
   async (port, name, ...words) => {
     const socket = { host: "127.0.0.1", port: +port, reconnectStrategy: false };
     const client = await require("redis").createClient({ socket }).connect();
     try {
-      await use(await RedisFilter.open(client, name), ...words);
+      await use(await open(client, name, ...words), ...words);
     } finally {
       client.destroy();
     }
   };
+
+const openRedisson = (client, name, knownMember) =>
+  RedisFilter.openRedisson(client, name, { knownMember });
+
+async function addKeys(filter) {
+  for (const key of keys.slice(0, 100)) await filter.addAsync(key);
+  await filter.addManyAsync(keys.slice(100, 1100));
+  await filter.updateAsync(keys.slice(1100));
+}
+
+async function checkKeys(filter) {
+  console.log((await filter.hasManyAsync(keys)).map(Number).join(""));
+}
 
 const commands = {
   text: (units) => keys.push(unhex(units).swap16().toString("utf16le")),
@@ -36,14 +49,10 @@ const commands = {
     filter.save(path);
   },
   check: (path) => console.log(BloomFilter.load(path).hasMany(keys).map(Number).join("")),
-  "redis-add": onRedis(async (filter) => {
-    for (const key of keys.slice(0, 100)) await filter.addAsync(key);
-    await filter.addManyAsync(keys.slice(100, 1100));
-    await filter.updateAsync(keys.slice(1100));
-  }),
-  "redis-check": onRedis(async (filter) =>
-    console.log((await filter.hasManyAsync(keys)).map(Number).join("")),
-  ),
+  "redis-add": onRedis(addKeys),
+  "redis-check": onRedis(checkKeys),
+  "redisson-add": onRedis(addKeys, openRedisson),
+  "redisson-check": onRedis(checkKeys, openRedisson),
   "redis-snapshot": onRedis(async (filter, path) => (await filter.snapshotAsync()).save(path)),
 };
 

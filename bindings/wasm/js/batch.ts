@@ -6,7 +6,7 @@
 import { join, writeUnits } from "#encoder";
 import { asBytes, tagOf } from "./bytes.js";
 import { wrongType } from "./error.js";
-import { hashKey } from "./key.js";
+import type { Hasher } from "./hasher.js";
 import { writeText } from "./text.js";
 import { CHUNK, floats, halves, MAX_UNITS, refreshViews, scratch, wasm, words } from "./wasm.js";
 
@@ -14,25 +14,25 @@ import { CHUNK, floats, halves, MAX_UNITS, refreshViews, scratch, wasm, words } 
 type Take = (count: number) => void;
 
 /** Hashes `keys` in order. If one is bad or the iterator throws, those before it are still taken. */
-export function hashKeys(keys: unknown, seed: bigint, take: Take): void {
+export function hashKeys(keys: unknown, hasher: Hasher, take: Take): void {
   checkBatch(keys);
   if (Array.isArray(keys) && keys.constructor === Array) {
     for (let start = 0; start < keys.length; start += CHUNK) {
-      hashChunk(keys.slice(start, start + CHUNK), seed, take);
+      hashChunk(keys.slice(start, start + CHUNK), hasher, take);
     }
   } else if (ArrayBuffer.isView(keys) && /int/i.test(tagOf(keys) as string)) {
-    hashIntegers(keys as unknown as Int32Array | BigUint64Array, seed, take);
+    hashIntegers(keys as unknown as Int32Array | BigUint64Array, hasher, take);
   } else {
-    hashIterable(keys, seed, take);
+    hashIterable(keys, hasher, take);
   }
 }
 
 /** The hashes of all the keys, in chunks, and their number. */
-export function hashAll(keys: unknown, seed: bigint): [BigUint64Array[], number] {
+export function hashAll(keys: unknown, hasher: Hasher): [BigUint64Array[], number] {
   const chunks: BigUint64Array[] = [];
   let total = 0;
-  hashKeys(keys, seed, (count) => {
-    chunks.push(words.slice(0, count));
+  hashKeys(keys, hasher, (count) => {
+    chunks.push(words.slice(0, count * hasher.width));
     total += count;
   });
   return [chunks, total];
@@ -51,11 +51,11 @@ export function checkBatch(keys: unknown): asserts keys is Iterable<unknown> {
 }
 
 /** A key that can wait in an array. Bytes are hashed now, since an iterator may refill them. */
-export function hold(key: unknown, seed: bigint): unknown {
-  return typeof key === "object" ? new Hashed(hashKey(key, seed)) : key;
+export function hold(key: unknown, hasher: Hasher): unknown {
+  return typeof key === "object" ? new Hashed(hasher.key(key)) : key;
 }
 
-function hashIntegers(keys: Int32Array | BigUint64Array, seed: bigint, take: Take): void {
+function hashIntegers(keys: Int32Array | BigUint64Array, hasher: Hasher, take: Take): void {
   const wide = keys.BYTES_PER_ELEMENT === 8;
   const signed = tagOf(keys) === "BigUint64Array" ? 0 : 1;
   for (let start = 0; start < keys.length; start += CHUNK) {
@@ -64,20 +64,20 @@ function hashIntegers(keys: Int32Array | BigUint64Array, seed: bigint, take: Tak
     refreshViews();
     if (wide) words.set(chunk as BigUint64Array);
     else floats.set(chunk as Int32Array);
-    wasm.hash_words(scratch, count, wide ? 0 : 1, signed, seed);
-    take(count);
+    if (hasher.words(count, wide ? 0 : 1, signed)) take(count);
+    else hashOneByOne([...chunk], hasher, take);
   }
 }
 
-function hashIterable(keys: Iterable<unknown>, seed: bigint, take: Take): void {
+function hashIterable(keys: Iterable<unknown>, hasher: Hasher, take: Take): void {
   const chunk: unknown[] = [];
   try {
     for (const key of keys) {
-      chunk.push(hold(key, seed));
-      if (chunk.length === CHUNK) hashChunk(chunk.splice(0), seed, take);
+      chunk.push(hold(key, hasher));
+      if (chunk.length === CHUNK) hashChunk(chunk.splice(0), hasher, take);
     }
   } finally {
-    if (chunk.length) hashChunk(chunk, seed, take);
+    if (chunk.length) hashChunk(chunk, hasher, take);
   }
 }
 
@@ -85,17 +85,17 @@ class Hashed {
   constructor(readonly hash: bigint) {}
 }
 
-function hashChunk(keys: unknown[], seed: bigint, take: Take): void {
+function hashChunk(keys: unknown[], hasher: Hasher, take: Take): void {
   refreshViews();
   const units = noteEnds(keys);
-  if (units < 0 ? hashNumbers(keys, seed) : hashStrings(keys as string[], units, seed)) {
+  if (units < 0 ? hashNumbers(keys, hasher) : hashStrings(keys as string[], units, hasher)) {
     take(keys.length);
   } else if (units > MAX_UNITS && keys.length > 1) {
     const rest = keys.splice(keys.length >> 1);
-    hashChunk(keys, seed, take);
-    hashChunk(rest, seed, take);
+    hashChunk(keys, hasher, take);
+    hashChunk(rest, hasher, take);
   } else {
-    hashOneByOne(keys, seed, take);
+    hashOneByOne(keys, hasher, take);
   }
 }
 
@@ -115,8 +115,8 @@ function noteEnds(keys: unknown[]): number {
 /** The last chunk predicts the next, so that text is seldom encoded twice. */
 let wasAscii = true;
 
-/** Moves all the keys as one string. Fails if they do not fit, or one has a lone surrogate. */
-function hashStrings(keys: string[], units: number, seed: bigint): boolean {
+/** Moves all the keys as one string. Fails if they do not fit, or one has a lone surrogate or is refused. */
+function hashStrings(keys: string[], units: number, hasher: Hasher): boolean {
   if (units > MAX_UNITS) return false;
   const joined = join(keys);
   // Only in ASCII are the ends that were noted also those in bytes.
@@ -126,29 +126,30 @@ function hashStrings(keys: string[], units: number, seed: bigint): boolean {
     wasAscii = bytes === units;
     if (bytes < 0) return false;
   }
-  wasm.hash_pieces(scratch, keys.length, seed);
-  return true;
+  return hasher.pieces(keys.length);
 }
 
-/** Fails unless all the keys are safe integers. */
-function hashNumbers(keys: unknown[], seed: bigint): boolean {
+/** Fails unless all the keys are safe integers that the scheme takes. */
+function hashNumbers(keys: unknown[], hasher: Hasher): boolean {
   const out = floats;
   for (let index = 0; index < keys.length; index++) {
     const key = keys[index];
     if (!Number.isSafeInteger(key)) return false;
     out[index] = key as number;
   }
-  wasm.hash_words(scratch, keys.length, 1, 1, seed);
-  return true;
+  return hasher.words(keys.length, 1, 1);
 }
 
-function hashOneByOne(keys: unknown[], seed: bigint, take: Take): void {
-  const hashes = new BigUint64Array(keys.length);
+function hashOneByOne(keys: unknown[], hasher: Hasher, take: Take): void {
+  const { width } = hasher;
+  const hashes = new BigUint64Array(keys.length * width);
   let count = 0;
   try {
     for (; count < keys.length; count++) {
       const key = keys[count];
-      hashes[count] = key instanceof Hashed ? key.hash : hashKey(key, seed);
+      const hash = key instanceof Hashed ? key.hash : hasher.key(key);
+      hashes[count * width] = hash;
+      if (width === 2) hashes[count * width + 1] = hash >> 64n;
     }
   } finally {
     refreshViews();

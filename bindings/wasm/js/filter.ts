@@ -4,8 +4,10 @@ import { sourceOf } from "./bytes.js";
 import { download, gunzip, looksGzipped } from "./download.js";
 import { BloomwireError, wrongType } from "./error.js";
 import { readFile, replaceFile } from "#files";
-import { hashKey } from "./key.js";
-import { Params, planWords } from "./params.js";
+import { type Digester, readGuava, readRedisBloom, writeGuava } from "./foreign/index.js";
+import type { DumpChunk, Funnel, FunnelOptions, RedissonOptions } from "./foreign/types.js";
+import type { Hasher } from "./hasher.js";
+import { hasherFor, Params, planWords } from "./params.js";
 import { writeText } from "./text.js";
 import type { Bytes, Key, Keys, Options, Stats } from "./types.js";
 import { answers, MAX_UNITS, refreshViews, scratch, start, wasm, words } from "./wasm.js";
@@ -34,7 +36,8 @@ export class BloomFilter {
   /** The filter's shape and the request it was sized for. */
   readonly params: Params;
   readonly #bridge: Filter;
-  readonly #seed: bigint;
+  readonly #hasher: Hasher;
+  readonly #isForeign: boolean;
   /** 0 once freed. */
   #address = 0;
 
@@ -42,8 +45,35 @@ export class BloomFilter {
   constructor(options: Options) {
     this.#bridge = options instanceof Filter ? options : Filter.empty(planWords(options));
     this.#address = this.#bridge.address() | 0;
-    this.params = new Params(this.#bridge.params());
-    this.#seed = BigInt(this.params.seed);
+    const params = this.#bridge.params();
+    this.params = new Params(params);
+    this.#hasher = hasherFor(params);
+    this.#isForeign = this.params.scheme !== "native";
+  }
+
+  /** An empty filter with the size and the bits of Redisson's `RBloomFilter`. Needs the full build. */
+  static redisson(options: RedissonOptions): BloomFilter {
+    return new BloomFilter({ ...options, scheme: "redisson" });
+  }
+
+  /** An empty filter with the size and the bits of Guava's `BloomFilter`. Needs the full build. */
+  static guava(options: FunnelOptions): BloomFilter {
+    return new BloomFilter({ ...options, scheme: "guava" });
+  }
+
+  /** An empty filter as the Spring `BloomFilterHelper` recipe has it. Needs the full build. */
+  static springRecipe(options: FunnelOptions): BloomFilter {
+    return new BloomFilter({ ...options, scheme: "spring_recipe" });
+  }
+
+  /** Reads what Guava's `writeTo` wrote, which does not record the funnel. Needs the full build. */
+  static fromGuava(data: Bytes, options: { funnel: Funnel }): BloomFilter {
+    return adopt(readGuava(data, options));
+  }
+
+  /** Reads the replies of `BF.SCANDUMP`, in order. Needs the full build. */
+  static fromRedisBloom(chunks: Iterable<DumpChunk>): BloomFilter {
+    return adopt(readRedisBloom(chunks));
   }
 
   /** Reads what {@link toBytes} wrote, in any language, and verifies its checksums. */
@@ -94,21 +124,21 @@ export class BloomFilter {
   /** Adds all the keys, in the fastest way. If it throws, the keys before the fault were added. */
   update(keys: Keys): void {
     this.#live();
-    hashKeys(keys, this.#seed, (count) => {
-      wasm.ask_hashes(this.#live(), 1, scratch, count);
+    hashKeys(keys, this.#hasher, (count) => {
+      this.#probe(1, count);
     });
   }
 
   /** Adds each key in order, and says which were new. If it throws, none was added. */
   addMany(keys: Keys): boolean[] {
     this.#live();
-    const [chunks, total] = hashAll(keys, this.#seed);
+    const [chunks, total] = hashAll(keys, this.#hasher);
     const results = new Array<boolean>(total);
     let end = 0;
     refreshViews();
     for (const hashes of chunks) {
       words.set(hashes);
-      end = this.#answer(1, hashes.length, results, end);
+      end = this.#answer(1, hashes.length / this.#hasher.width, results, end);
     }
     return results;
   }
@@ -119,14 +149,14 @@ export class BloomFilter {
     const sized = Array.isArray(keys) || ArrayBuffer.isView(keys);
     const results = new Array<boolean>(sized ? ((keys as Partial<Key[]>).length ?? 0) : 0);
     let end = 0;
-    hashKeys(keys, this.#seed, (count) => {
+    hashKeys(keys, this.#hasher, (count) => {
       end = this.#answer(0, count, results, end);
     });
     results.length = end;
     return results;
   }
 
-  /** The `SETBIT` offsets of `key`, eight for each round. */
+  /** The `SETBIT` offsets of `key`, one for each of its hashes. */
   positions(key: Key): number[] {
     this.#live();
     return this.params.positions(key);
@@ -145,6 +175,11 @@ export class BloomFilter {
   /** The stored form, which `fromBytes` reads in any language. */
   toBytes(): Uint8Array<ArrayBuffer> {
     return this.#bitmapThen(this.#open().trailer());
+  }
+
+  /** What Guava's `readFrom` reads, for a filter with Guava's scheme. */
+  toGuava(): Uint8Array<ArrayBuffer> {
+    return writeGuava(this.#open());
   }
 
   /** In Node, writes the stored form. A reader or a crash sees the old file or the whole new one. */
@@ -203,17 +238,34 @@ export class BloomFilter {
   }
 
   #ask(add: 0 | 1, key: Key): boolean {
+    if (this.#isForeign) return this.#askForeign(add, key);
     if (typeof key === "string" && key.length <= MAX_UNITS) {
       return wasm.ask_text(this.#live(), add, scratch, writeText(key)) === 1;
     }
     if (Number.isSafeInteger(key)) return wasm.ask_number(this.#live(), add, key as number) === 1;
-    const hash = hashKey(key, this.#seed);
+    const hash = this.#hasher.key(key);
     return wasm.ask_hash(this.#live(), add, hash) === 1;
   }
 
-  /** Asks about the hashes in the scratch area, and gives the new end of `results`. */
+  #askForeign(add: 0 | 1, key: Key): boolean {
+    (this.#hasher as Digester).leave(key);
+    this.#probe(add, 1);
+    return answers[0] === 1;
+  }
+
+  /** Asks about the hashes in the scratch area, and leaves the answers there. */
+  #probe(add: 0 | 1, count: number): void {
+    if (this.#isForeign) {
+      this.#open().askDigests(add === 1, count);
+      refreshViews();
+    } else {
+      wasm.ask_hashes(this.#live(), add, scratch, count);
+    }
+  }
+
+  /** Probes, and gives the new end of `results`. */
   #answer(add: 0 | 1, count: number, results: boolean[], end: number): number {
-    wasm.ask_hashes(this.#live(), add, scratch, count);
+    this.#probe(add, count);
     const found = answers;
     for (let index = 0; index < count; index++) {
       results[end + index] = BOOLEANS[found[index] as number] as boolean;
@@ -233,7 +285,7 @@ export class BloomFilter {
 
   #bitmapThen(trailer: Uint8Array): Uint8Array<ArrayBuffer> {
     const bridge = this.#open();
-    const out = new Uint8Array(this.params.bits / 8 + trailer.length);
+    const out = new Uint8Array(Math.ceil(this.params.bits / 8) + trailer.length);
     bridge.writeBitmap({
       write: (bitmap) => {
         out.set(bitmap);

@@ -1,12 +1,25 @@
 export { BloomwireError, type ErrorCode } from "./error.js";
 export { BloomFilter } from "./filter.js";
+export type {
+  Codec,
+  DumpChunk,
+  Funnel,
+  FunnelOptions,
+  KeyType,
+  RedissonOptions,
+  Scheme,
+} from "./foreign/types.js";
 export { Params } from "./params.js";
 export { RedisFilter } from "./redis/filter.js";
 export type {
   CreateOptions,
+  CreateRedissonOptions,
   KeySource,
+  OpenRedissonOptions,
+  OpenSpringRecipeOptions,
   PublishOptions,
   RebuildOptions,
   RedisClient,
+  RedisName,
 } from "./redis/types.js";
 export type { Bytes, Key, Keys, Options, Stats } from "./types.js";

@@ -1,10 +1,16 @@
 import { plan, positions } from "#glue";
-import { BloomwireError, wrongType } from "./error.js";
-import { hashKey } from "./key.js";
+import { wrongType } from "./error.js";
+import { Digester, namesOf, planForeignWords } from "./foreign/index.js";
+import type { Codec, Funnel, KeyType, Scheme } from "./foreign/types.js";
+import { type Hasher, hashOne, NativeHasher } from "./hasher.js";
+import { checkOptions, optionalNumber, unsigned } from "./options.js";
 import type { Key, Options } from "./types.js";
 import { start } from "./wasm.js";
 
 const NAMES = ["capacity", "errorRate", "seed", "shards", "blocks", "rounds", "bits"];
+/** These are options only beside `scheme`. */
+const SCHEME_NAMES = ["scheme", "codec", "keyType", "funnel", "hashes", "layers"];
+const CODE_AT = 9;
 
 type Words = [
   blocks: bigint,
@@ -14,13 +20,25 @@ type Words = [
   capacity: bigint,
   errorRate: bigint,
   bits: bigint,
+  hashes: bigint,
+  layers: bigint,
 ];
+
+type Names = [Scheme, Codec | null, KeyType | null, Funnel | null];
 
 /** A filter's shape and the request it was sized for. Making one allocates no bitmap. */
 export class Params {
+  /** Whose way the filter has of turning a key into bits. */
+  readonly scheme: Scheme;
+  /** The codec of a Redisson filter. */
+  readonly codec: Codec | null;
+  /** The key type of a Redisson filter. */
+  readonly keyType: KeyType | null;
+  /** The funnel of a filter from Guava or the Spring recipe. */
+  readonly funnel: Funnel | null;
   /** Blocks of 512 bits in each shard. */
   readonly blocks: number;
-  /** Blocks that a key touches. It sets eight bits in each. */
+  /** Blocks that a key touches under the native scheme. It sets eight bits in each. */
   readonly rounds: number;
   /** Parts of the bitmap. All of a key's bits are in one part. */
   readonly shards: number;
@@ -32,6 +50,10 @@ export class Params {
   readonly errorRate: number;
   /** The length of the bitmap in bits. */
   readonly bits: number;
+  /** How many bits a key sets. */
+  readonly hashes: number;
+  /** How many filters lie end to end in the bitmap. */
+  readonly layers: number;
   readonly #words: BigUint64Array;
 
   constructor(options: Options);
@@ -39,7 +61,11 @@ export class Params {
   constructor(options: Options | BigUint64Array);
   constructor(options: Options | BigUint64Array) {
     this.#words = options instanceof BigUint64Array ? options : planWords(options);
-    const [blocks, rounds, shards, seed, capacity, , bits] = this.#words as unknown as Words;
+    const [blocks, rounds, shards, seed, capacity, , bits, hashes, layers] = this
+      .#words as unknown as Words;
+    const code = Number(this.#words[CODE_AT]);
+    const names = code ? namesOf(code) : ["native", null, null, null];
+    [this.scheme, this.codec, this.keyType, this.funnel] = names as Names;
     this.blocks = Number(blocks);
     this.rounds = Number(rounds);
     this.shards = Number(shards);
@@ -47,18 +73,32 @@ export class Params {
     this.capacity = Number(capacity);
     this.errorRate = new DataView(this.#words.buffer).getFloat64(40, true);
     this.bits = Number(bits);
+    this.hashes = Number(hashes);
+    this.layers = Number(layers);
     Object.freeze(this);
   }
 
-  /** The `SETBIT` offsets of `key`, eight for each round. */
+  /** The `SETBIT` offsets of `key`, one for each of the {@link hashes}. */
   positions(key: Key): number[] {
-    return Array.from(positions(this.#words, hashKey(key, BigInt(this.seed))), Number);
+    return Array.from(positions(this.#words, hashOne(key, hasherFor(this.#words))), Number);
   }
+}
+
+/** @internal The scheme and the seed are fixed for a filter's life, and so is this. */
+export function hasherFor(words: BigUint64Array): Hasher {
+  const code = Number(words[CODE_AT]);
+  return code ? new Digester(code) : new NativeHasher(words[3] as bigint);
 }
 
 /** @internal The parameters as the bridge takes them (see src/params.rs). */
 export function planWords(options: Options, otherNames: string[] = []): BigUint64Array {
-  checkOptions(options, [...NAMES, ...otherNames]);
+  checkOptions(options, [
+    ...NAMES,
+    ...otherNames,
+    ...("scheme" in Object(options) ? SCHEME_NAMES : []),
+  ]);
+  const { scheme = "native", codec, keyType, funnel } = options;
+  if (scheme !== "native" || (codec ?? keyType ?? funnel)) return planForeignWords(options);
   const { capacity, errorRate, seed = 0, shards, blocks, rounds } = options;
   if ((blocks === undefined) !== (rounds === undefined)) {
     throw new TypeError("blocks and rounds must be given together");
@@ -76,34 +116,4 @@ export function planWords(options: Options, otherNames: string[] = []): BigUint6
     blocks === undefined ? blocks : unsigned("blocks", blocks, 64),
     Number(unsigned("rounds", rounds ?? 0, 32)),
   );
-}
-
-/** @internal */
-export function checkOptions(options: unknown, names: string[]): void {
-  // `bits` is there only so that `params` serve as options.
-  const list = (): string => names.filter((name) => name !== "bits").join(", ");
-  if (typeof options !== "object" || !options) {
-    throw wrongType(
-      `the options must be an object such as { ${names[0] as string}: 1000 }`,
-      options,
-    );
-  }
-  const unknown = Object.keys(options).find((name) => !names.includes(name));
-  if (unknown) throw new TypeError(`unknown option ${unknown}: there are ${list()}`);
-}
-
-/** @internal */
-export function optionalNumber(name: string, value: unknown): number | undefined {
-  if (value === undefined || typeof value === "number") return value;
-  throw wrongType(`${name} must be a number`, value);
-}
-
-/** @internal Wasm would wrap or truncate anything else. */
-export function unsigned(name: string, value: unknown, bits: number): bigint {
-  if (typeof value !== "number" && typeof value !== "bigint") {
-    throw wrongType(`${name} must be a number`, value);
-  }
-  if (value >= 0 && value < 2 ** bits && Number.isInteger(Number(value))) return BigInt(value);
-  const message = `${name} must be a whole number, not negative and below 2^${String(bits)}, not ${String(value)}`;
-  throw new BloomwireError("InvalidArgument", message);
 }

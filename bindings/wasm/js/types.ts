@@ -1,3 +1,5 @@
+import type { Codec, Funnel, KeyType, Scheme } from "./foreign/types.js";
+
 /** A `Uint8Array` (so also a `Buffer`), another view of single bytes, or a whole buffer. */
 export type Bytes = Uint8Array | Uint8ClampedArray | Int8Array | DataView | ArrayBufferLike;
 
@@ -21,6 +23,20 @@ export interface Options {
   blocks?: number | undefined;
   /** Given only with `blocks`. */
   rounds?: number | undefined;
+  /** Another library's way of placing keys. The default is `native`. */
+  scheme?: Scheme | undefined;
+  /** Only for Redisson's scheme, which needs it. */
+  codec?: Codec | null | undefined;
+  /** Only for Redisson's scheme, which needs it. */
+  keyType?: KeyType | null | undefined;
+  /** Only for the schemes of Guava and the Spring recipe, which need it. */
+  funnel?: Funnel | null | undefined;
+  /** With `hashes`, the size of a foreign filter that was planned elsewhere. */
+  bits?: number | undefined;
+  /** Given only with `bits`. */
+  hashes?: number | undefined;
+  /** Given only with `bits`. */
+  layers?: number | undefined;
 }
 
 /** How full a filter is. Every number is finite, even with every bit set. */

@@ -8,7 +8,7 @@ export const CHUNK = 512;
 export const MAX_UNITS = 64 << 10;
 export const TEXT = 3 * MAX_UNITS;
 
-type Flag = 0 | 1;
+export type Flag = 0 | 1;
 
 interface Exports {
   memory: WebAssembly.Memory;
@@ -18,6 +18,8 @@ interface Exports {
   encode_units(scratch: number, length: number, count: number): number;
   hash_pieces(scratch: number, count: number, seed: bigint): void;
   hash_words(scratch: number, count: number, floats: Flag, signed: Flag, seed: bigint): void;
+  digest_pieces(scratch: number, count: number, scheme: number): Flag;
+  digest_words(scratch: number, count: number, floats: Flag, signed: Flag, scheme: number): Flag;
   ask_hash(filter: number, add: Flag, hash: bigint): Flag;
   ask_text(filter: number, add: Flag, scratch: number, length: number): Flag;
   ask_number(filter: number, add: Flag, key: number): Flag;
@@ -60,11 +62,11 @@ export function refreshViews(): void {
 
 function makeViews(): void {
   const { buffer } = wasm.memory;
-  words = new BigUint64Array(buffer, scratch, CHUNK);
+  words = new BigUint64Array(buffer, scratch, 2 * CHUNK);
   floats = new Float64Array(buffer, scratch, CHUNK);
   halves = new Int32Array(buffer, scratch, 2 * CHUNK);
-  answers = new Uint8Array(buffer, scratch + 8 * CHUNK, CHUNK);
-  textView = new DataView(buffer, scratch + 9 * CHUNK, TEXT);
-  units = new Uint16Array(buffer, scratch + 9 * CHUNK + TEXT + 64 + 2, MAX_UNITS);
-  text = new Uint8Array(buffer, scratch + 9 * CHUNK, TEXT);
+  answers = new Uint8Array(buffer, scratch + 16 * CHUNK, CHUNK);
+  textView = new DataView(buffer, scratch + 17 * CHUNK, TEXT);
+  units = new Uint16Array(buffer, scratch + 17 * CHUNK + TEXT + 64 + 2, MAX_UNITS);
+  text = new Uint8Array(buffer, scratch + 17 * CHUNK, TEXT);
 }

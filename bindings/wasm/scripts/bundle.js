@@ -14,7 +14,10 @@ function bundle(outfile, entry, variant, platform) {
     "#wasm-text": { path: resolve(`build/${variant}/text.json`) },
     "#wasm-module": { path: `./${variant}.wasm`, external: true },
   };
-  if (variant === "small") modules["./redis/filter.js"] = { path: resolve("js/redis/left-out.ts") };
+  if (variant === "small") {
+    modules["./redis/filter.js"] = { path: resolve("js/redis/left-out.ts") };
+    modules["./foreign/index.js"] = { path: resolve("js/foreign/left-out.ts") };
+  }
   const setup = (plugin) => plugin.onResolve({ filter: /./ }, ({ path }) => modules[path]);
   return build({
     entryPoints: [`js/entries/${entry}.ts`],
@@ -30,7 +33,7 @@ function bundle(outfile, entry, variant, platform) {
 }
 
 rmSync("dist", { recursive: true, force: true });
-mkdirSync("dist/types/redis", { recursive: true });
+for (const folder of ["foreign", "redis"]) mkdirSync(`dist/types/${folder}`, { recursive: true });
 await build({ entryPoints: ["js/embedding.ts"], outdir: "build" });
 const { encode } = await import("../build/embedding.js");
 for (const variant of ["small", "full"]) {
@@ -57,7 +60,16 @@ const names = Object.keys(await import("../dist/browser.js")).join(", ");
 writeFileSync("dist/node.js", `export { ${names} } from "./node.cjs";\n`);
 
 // The declarations are CommonJS for the same reason.
-for (const name of ["index", "error", "filter", "params", "types", "redis/filter", "redis/types"]) {
+for (const name of [
+  "index",
+  "error",
+  "filter",
+  "params",
+  "types",
+  "foreign/types",
+  "redis/filter",
+  "redis/types",
+]) {
   writeFileSync(
     `dist/types/${name}.d.cts`,
     readFileSync(`build/types/${name}.d.ts`, "utf8").replaceAll('.js";', '.cjs";'),

@@ -25,7 +25,8 @@ impl From<Error> for Thrown {
         if cfg!(not(feature = "full"))
             && matches!(error, Error::Unsupported { name: "kind" | "scheme", .. })
         {
-            message += ", or import \"bloomwire/full\": this small build reads only fixed filters";
+            message +=
+                ", or import \"bloomwire/full\": this small build reads only fixed native filters";
         }
         Self::new(code_of(error.kind()), &message)
     }

@@ -1,6 +1,6 @@
 //! The calls on a whole filter.
 
-use alloc::{boxed::Box, vec::Vec};
+use alloc::{boxed::Box, vec, vec::Vec};
 use core::{hint::black_box, ptr::NonNull};
 
 use bloomwire::{BloomFilter, Error, Stats};
@@ -29,6 +29,18 @@ extern "C" {
 
     #[wasm_bindgen(method, catch)]
     fn write(this: &Sink, bytes: &[u8]) -> core::result::Result<(), JsValue>;
+}
+
+impl Source {
+    /// A copy of `len` bytes, if there is room for one.
+    pub fn to_vec(&self, start: usize, len: f64) -> Result<Vec<u8>> {
+        if !has_room(len as usize) {
+            return Err(Thrown::new("OutOfMemory", "Wasm has no room for so long a key or file"));
+        }
+        let mut bytes = vec![0; len as usize];
+        self.read(start as f64, &mut bytes).map_err(Thrown)?;
+        Ok(bytes)
+    }
 }
 
 /// Memory that every new filter must leave, since a small allocation that failed would trap.
@@ -68,7 +80,7 @@ impl Filter {
         unsafe { self.0.as_ref() }
     }
 
-    fn get_mut(&mut self) -> &mut BloomFilter {
+    pub fn get_mut(&mut self) -> &mut BloomFilter {
         // SAFETY: `self` owns the filter, and no JavaScript runs while this borrow lasts.
         unsafe { self.0.as_mut() }
     }

@@ -3,12 +3,10 @@
 //! JavaScript leaves keys in [`Scratch`]. A batch is hashed by one call and probed by another,
 //! so that `addMany` can see every key before it changes the filter.
 
-use alloc::vec::Vec;
-
 use bloomwire::{BloomFilter, KeyRef, hash_key};
 use wasm_bindgen::prelude::*;
 
-use crate::error::{Result, Thrown};
+use crate::error::Result;
 use crate::filter::Source;
 use crate::utf16::{Text, Utf16};
 
@@ -19,19 +17,19 @@ const CACHED: u64 = 1 << 20;
 /// `js/wasm.ts` has the same layout.
 #[repr(C, align(64))]
 pub struct Scratch {
-    /// Integers on the way in, and hashes on the way out.
-    words: [u64; CHUNK],
-    answers: [bool; CHUNK],
-    text: Text,
+    /// Integers on the way in, and hashes or digests on the way out.
+    pub words: [u64; 2 * CHUNK],
+    pub answers: [bool; CHUNK],
+    pub text: Text,
     utf16: Utf16,
 }
 
 static mut SCRATCH: Scratch =
-    Scratch { words: [0; CHUNK], answers: [false; CHUNK], text: [0; _], utf16: Utf16::EMPTY };
+    Scratch { words: [0; _], answers: [false; CHUNK], text: [0; _], utf16: Utf16::EMPTY };
 
 /// Where JavaScript finds the scratch area, which it passes back to the calls that use it.
 #[unsafe(no_mangle)] // SAFETY: here and below, no other symbol has the name.
-extern "C" fn scratch() -> *mut Scratch {
+pub extern "C" fn scratch() -> *mut Scratch {
     &raw mut SCRATCH
 }
 
@@ -55,13 +53,7 @@ extern "C" fn hash_integer(bits: u64, signed: bool, seed: u64) -> u64 {
 /// Hashes a key that does not fit in the scratch area.
 #[wasm_bindgen(js_name = hashLong)]
 pub fn hash_long(len: f64, source: &Source, seed: u64) -> Result<u64> {
-    let mut bytes = Vec::new();
-    if bytes.try_reserve_exact(len as usize).is_err() {
-        return Err(Thrown::new("OutOfMemory", "cannot allocate memory for so long a key"));
-    }
-    bytes.resize(len as usize, 0);
-    source.read(0.0, &mut bytes).map_err(Thrown)?;
-    Ok(hash_bytes(&bytes, seed))
+    Ok(hash_bytes(&source.to_vec(0, len)?, seed))
 }
 
 /// Hashes the keys in the text, which end at the offsets in the words' low halves.

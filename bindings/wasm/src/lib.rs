@@ -8,8 +8,12 @@
 
 extern crate alloc;
 
+#[cfg(feature = "full")]
+mod digests;
 mod error;
 mod filter;
+#[cfg(feature = "full")]
+mod foreign;
 mod keys;
 #[cfg(feature = "full")]
 mod operation;

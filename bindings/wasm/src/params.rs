@@ -1,5 +1,5 @@
-//! Parameters, which cross as six words so that JavaScript has nothing to free: blocks, rounds,
-//! shards, seed, capacity and the bits of the error rate. A seventh, on the way out, is `bits`.
+//! Parameters, which cross as words so that JavaScript has nothing to free: blocks, rounds, shards,
+//! seed, capacity, the bits of the error rate, bits, hashes, layers and the scheme's code.
 
 use alloc::boxed::Box;
 
@@ -11,13 +11,26 @@ use crate::error::Result;
 pub fn to_words(params: &Params) -> Box<[u64]> {
     let Shape { blocks, rounds, shards, seed } = params.shape();
     let (capacity, rate) = (params.capacity(), params.error_rate().to_bits());
-    Box::new([blocks, rounds.into(), shards.into(), seed, capacity, rate, params.bits()])
+    let (bits, hashes, layers) = (params.bits(), params.hashes().into(), params.layers().into());
+    #[cfg(feature = "full")]
+    let code = params.scheme().code().into();
+    #[cfg(not(feature = "full"))]
+    let code = 0;
+    let (rounds, shards) = (rounds.into(), shards.into());
+    Box::new([blocks, rounds, shards, seed, capacity, rate, bits, hashes, layers, code])
 }
 
 pub fn from_words(words: &[u64]) -> Result<Params> {
     let &[blocks, rounds, shards, seed, capacity, rate, ..] = words else { unreachable!() };
+    let rate = f64::from_bits(rate);
+    #[cfg(feature = "full")]
+    if let &[.., bits, hashes, layers, code @ 1..=u64::MAX] = words {
+        let scheme = bloomwire::Scheme::from_code(code as u16)?;
+        let (hashes, layers) = (hashes as u32, layers as u32);
+        return Ok(Params::from_foreign_parts(scheme, bits, hashes, layers, capacity, rate)?);
+    }
     let shape = Shape { blocks, rounds: rounds as u32, shards: shards as u32, seed };
-    Ok(Params::from_parts(shape, capacity, f64::from_bits(rate))?)
+    Ok(Params::from_parts(shape, capacity, rate)?)
 }
 
 /// Sizes a filter, unless `blocks` says that it was sized elsewhere.
@@ -41,8 +54,13 @@ pub fn plan(
     Ok(to_words(&params))
 }
 
-/// The `SETBIT` offsets of the key with this hash.
+/// The `SETBIT` offsets of the key with this hash or digest.
 #[wasm_bindgen]
-pub fn positions(words: &[u64], hash: u64) -> Result<Box<[u64]>> {
-    Ok(from_words(words)?.positions(KeyRef::Hashed(hash)).into())
+pub fn positions(words: &[u64], hash: &[u64]) -> Result<Box<[u64]>> {
+    let key = match *hash {
+        #[cfg(feature = "full")]
+        [first, second] => KeyRef::Digest([first, second]),
+        _ => KeyRef::Hashed(hash[0]),
+    };
+    Ok(from_words(words)?.try_positions(key)?.into())
 }

@@ -1,14 +1,15 @@
 //! The handle on a filter in Redis, whose calls each give an [`Operation`].
 
-use alloc::{boxed::Box, vec::Vec};
+use alloc::{boxed::Box, string::String, vec::Vec};
 use core::time::Duration;
 
-use bloomwire::remote::{Environment, Options, RemoteFilter};
+use bloomwire::remote::{Environment, Options, Owner, RemoteFilter};
 use bloomwire::{BloomFilter, Params};
 use wasm_bindgen::prelude::*;
 
 use crate::error::Result;
-use crate::filter::Filter;
+use crate::filter::{Filter, Source};
+use crate::foreign::{parse, read_list};
 use crate::operation::Operation;
 use crate::params::{from_words, to_words};
 use crate::room;
@@ -53,12 +54,12 @@ impl From<RemoteFilter> for Remote {
 
 #[wasm_bindgen]
 impl Remote {
-    pub fn open(name: &str) -> Operation {
-        RemoteFilter::open(name.as_bytes(), JAVASCRIPT).into()
+    pub fn open(name: &[u8]) -> Operation {
+        RemoteFilter::open(name, JAVASCRIPT).into()
     }
 
     pub fn create(
-        name: &str,
+        name: &[u8],
         params: &[u64],
         ttl: Option<f64>,
         lease: Option<f64>,
@@ -68,17 +69,57 @@ impl Remote {
         if from_source {
             room::for_bitmap(&params)?;
         }
-        Ok(RemoteFilter::create(name.as_bytes(), params, options, from_source, JAVASCRIPT).into())
+        Ok(RemoteFilter::create(name, params, options, from_source, JAVASCRIPT).into())
+    }
+
+    #[wasm_bindgen(js_name = createRedisson)]
+    pub fn create_redisson(
+        name: &[u8],
+        params: &[u64],
+        ttl: Option<f64>,
+        allow_empty: bool,
+    ) -> Result<Operation> {
+        let (params, ttl) = (from_words(params)?, ttl.map(Options::seconds));
+        Ok(RemoteFilter::create_redisson(name, params, ttl, allow_empty).into())
+    }
+
+    #[wasm_bindgen(js_name = openRedisson)]
+    pub fn open_redisson(
+        name: &[u8],
+        codec: Option<String>,
+        key_type: Option<String>,
+        lengths: &[f64],
+        members: &Source,
+        allow_empty: bool,
+    ) -> Result<Operation> {
+        let owner = Owner::Redisson { codec: parse(codec)?, key_type: parse(key_type)? };
+        let members = read_list(lengths, members)?;
+        Ok(RemoteFilter::open_foreign(name, owner, members, allow_empty).into())
+    }
+
+    #[wasm_bindgen(js_name = openSpringRecipe)]
+    pub fn open_spring_recipe(
+        name: &[u8],
+        capacity: u64,
+        error_rate: f64,
+        funnel: Option<String>,
+        lengths: &[f64],
+        members: &Source,
+        allow_empty: bool,
+    ) -> Result<Operation> {
+        let owner = Owner::SpringRecipe { capacity, error_rate, funnel: parse(funnel)? };
+        let members = read_list(lengths, members)?;
+        Ok(RemoteFilter::open_foreign(name, owner, members, allow_empty).into())
     }
 
     pub fn publish(
-        name: &str,
+        name: &[u8],
         filter: &Filter,
         ttl: Option<f64>,
         lease: Option<f64>,
     ) -> Result<Operation> {
         let (filter, options) = (private_copy(filter)?, options(ttl, lease));
-        Ok(RemoteFilter::publish(name.as_bytes(), filter, options, JAVASCRIPT).into())
+        Ok(RemoteFilter::publish(name, filter, options, JAVASCRIPT).into())
     }
 
     pub fn params(&self) -> Box<[u64]> {

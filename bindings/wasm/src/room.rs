@@ -9,8 +9,8 @@ use crate::filter::has_room;
 
 /// A key's hash, its place in a shard's share and its answer.
 const BYTES_A_KEY: u64 = 32;
-/// Core moves the bitmap for a batch only if it has at most this much for each key.
-const BITMAP_A_KEY: u64 = 256;
+/// Core moves the bitmap for a batch only if it has at most this much for each place that a key touches.
+const BITMAP_A_PROBE: u64 = 256;
 /// The most of a bitmap that one step moves.
 const STEP: u64 = 16 << 20;
 const PAGE: usize = 64 << 10;
@@ -22,8 +22,8 @@ pub fn for_keys(count: usize) -> Result<()> {
 
 /// For a batch that may move the bitmap instead of its keys.
 pub fn for_bulk(params: &Params, count: usize) -> Result<()> {
-    let keys = count as u64 * u64::from(params.shape().rounds);
-    let bitmap = params.bitmap_len().min(keys * BITMAP_A_KEY);
+    let probes = if params.is_native() { params.shape().rounds } else { params.hashes() };
+    let bitmap = params.bitmap_len().min(count as u64 * u64::from(probes) * BITMAP_A_PROBE);
     check(count as u64 * BYTES_A_KEY + bitmap + in_flight(bitmap))
 }
 

@@ -12,7 +12,7 @@ import { brotliCompressSync, gzipSync } from "node:zlib";
 import * as esbuild from "esbuild";
 import * as vite from "vite";
 import webpack from "webpack";
-import { vector } from "./builds.js";
+import { range, vector } from "./builds.js";
 import { launchChromium, serve } from "./hosts.js";
 
 const folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "bloomwire-")));
@@ -93,9 +93,9 @@ async function assertShows(path) {
   assert.equal(await page.title(), EXPECTED);
 }
 
-test("the browser's download is well under 30 KB", () => {
+test("the browser's download is under 30 KB", () => {
   const size = gzipSync(fs.readFileSync(inFolder(BROWSER))).length;
-  assert.ok(size <= 28_500, `${size} bytes`);
+  assert.ok(size <= 29_500, `${size} bytes`);
 });
 
 test("the README's examples print what they say", () => {
@@ -168,6 +168,9 @@ test("the types take each Redis client, and no pipeline", () => {
     import { createClient, createClientPool, createCluster } from ${from("redis")};
     const node = [createClient(), createClientPool(), createCluster({ rootNodes: [] })] as const;
     for (const client of [...node, new Redis(), new Cluster([])] as const) {
+      RedisFilter.openRedisson(client, Buffer.from("a"), { codec: "kryo5", keyType: "long" });
+      // @ts-expect-error
+      RedisFilter.openRedisson(client, "a", { codec: "kryo" });
       RedisFilter.create(client, "a", { capacity: 1, async *source() { yield "key"; } });
     }
     // @ts-expect-error
@@ -192,6 +195,52 @@ test("a plain module script, with either build", async () => {
     write("plain.html", pageWith(`plain${index}.js`));
     await assertShows("/plain.html");
   }
+});
+
+/** Runs in the page. */
+async function askForeign({ BloomFilter }, { chunks, prefix, added, probed }) {
+  const stored = await BloomFilter.fetch("/redisson.bloom");
+  const bytes = (hex) => Uint8Array.from(hex.match(/../g), (pair) => parseInt(pair, 16));
+  const dumped = BloomFilter.fromRedisBloom(chunks.map(([at, hex]) => [at, bytes(hex)]));
+  const keys = Array.from({ length: added + probed }, (_, index) => prefix + index);
+  return [
+    stored.params.codec,
+    stored.has("hello"),
+    ...stored.hasMany(["布😀", "\ud800", "\ufffd", "other"]),
+    dumped.hasMany(keys).flatMap((found, index) => (found ? [index] : [])),
+  ];
+}
+
+test("a page reads Redisson's and RedisBloom's filters through bloomwire/full alone", async () => {
+  const { BloomFilter } = await import("bloomwire");
+  const filter = BloomFilter.redisson({
+    capacity: 1000,
+    errorRate: 0.01,
+    codec: "kryo5",
+    keyType: "string",
+  });
+  filter.update(["hello", "布😀", "\ud800"]);
+  filter.save(inFolder("redisson.bloom"));
+  const [dump] = JSON.parse(vector("redisbloom.json"));
+  async function answersOf(specifier) {
+    const contents = `import * as all from "${specifier}"; globalThis.ask = (dump) => (${askForeign})(all, dump);`;
+    const stdin = { contents, resolveDir: folder };
+    const { outputFiles } = await esbuild.build({ stdin, bundle: true, write: false });
+    const page = await open("/");
+    await page.addScriptTag({ content: outputFiles[0].text });
+    return page.evaluate((dump) => globalThis.ask(dump), dump);
+  }
+  const found = [...range(dump.added), ...dump.false_positives];
+  assert.deepEqual(await answersOf("bloomwire/full"), [
+    "kryo5",
+    true,
+    true,
+    true,
+    false,
+    false,
+    found,
+  ]);
+  await assert.rejects(answersOf("bloomwire"), /import "bloomwire\/full"/);
 });
 
 test("a Web Worker", async () => {

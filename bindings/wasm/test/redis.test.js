@@ -9,6 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { BloomFilter, RedisFilter } from "bloomwire";
 import { failure, range } from "./builds.js";
 import { close, ioredis, ioredisCluster, nodeRedis, SETUPS } from "./clients.js";
+import { testForeign } from "./redis-foreign.js";
 
 const [single, cluster] = await Promise.all([ioredis(), ioredisCluster()]);
 after(() => [single, cluster].forEach(close));
@@ -46,6 +47,8 @@ for (const { title, connect, options, clustered } of SETUPS) {
       RedisFilter.create(client, name, settings);
     before(async () => (client = await connect(options)));
     after(() => close(client));
+
+    testForeign(() => client, admin, keyOf(""), freshName);
 
     for (const shards of [1, 5]) {
       test(`answers and bits are those of a filter in memory, in ${shards} shards`, async () => {
@@ -356,7 +359,14 @@ test("the small build names the full one, whose browser build works", async () =
     import("../dist/browser.js"),
     import("../dist/browser-full.js"),
   ]);
-  for (const call of ["create", "open", "publish"]) {
+  for (const call of [
+    "create",
+    "open",
+    "publish",
+    "createRedisson",
+    "openRedisson",
+    "openSpringRecipe",
+  ]) {
     await assert.rejects(
       small.RedisFilter[call](single, "a"),
       failure("Unsupported", /bloomwire\/full/),

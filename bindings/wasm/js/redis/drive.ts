@@ -2,6 +2,7 @@
 
 import type { Operation, Step } from "#glue";
 import { BloomwireError } from "../error.js";
+import { type Hasher, NativeHasher } from "../hasher.js";
 import { bytesOf, type Request, type Send } from "./clients.js";
 import { hashSource } from "./hashes.js";
 import type { KeySource } from "./types.js";
@@ -15,7 +16,7 @@ const sleep = (milliseconds: number): Promise<void> =>
 /** What the operation needs next, copied out of Wasm's memory. */
 class Need implements Step {
   readonly requests: Request[] = [];
-  keys?: [seed: bigint, count: number];
+  keys?: [hasher: Hasher, count: number];
   pause = 0;
   done = false;
   result: unknown;
@@ -33,7 +34,7 @@ class Need implements Step {
   }
 
   takeKeys(seed: bigint, count: number): void {
-    this.keys = [seed, count];
+    this.keys = [new NativeHasher(seed), count];
   }
 
   wait(milliseconds: number): void {

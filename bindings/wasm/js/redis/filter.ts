@@ -1,19 +1,26 @@
-import { checkRoom, type Filter, Remote } from "#glue";
+import { checkRoom, type Filter, type Operation, Remote } from "#glue";
+import { asBytes } from "../bytes.js";
 import { wrongType } from "../error.js";
 import { adopt, type BloomFilter, bridgeOf, toStats } from "../filter.js";
-import { hashKey } from "../key.js";
-import { checkOptions, optionalNumber, Params, planWords, unsigned } from "../params.js";
+import { type Hasher, hashOne } from "../hasher.js";
+import { checkOptions, optionalNumber, unsigned } from "../options.js";
+import { hasherFor, Params, planWords } from "../params.js";
 import type { Key, Keys, Stats } from "../types.js";
 import { start } from "../wasm.js";
 import { type Send, senderFor } from "./clients.js";
 import { drive } from "./drive.js";
+import { createRedisson, openRedisson, openSpringRecipe } from "./foreign.js";
 import { checkSource, hashBatch } from "./hashes.js";
 import type {
   CreateOptions,
+  CreateRedissonOptions,
   KeySource,
+  OpenRedissonOptions,
+  OpenSpringRecipeOptions,
   PublishOptions,
   RebuildOptions,
   RedisClient,
+  RedisName,
 } from "./types.js";
 
 /**
@@ -22,56 +29,83 @@ import type {
  */
 export class RedisFilter {
   /** The name that it was opened by, without the client's key prefix. */
-  readonly name: string;
+  readonly name: RedisName;
   readonly #remote: Remote;
   readonly #send: Send;
-  readonly #seed: bigint;
+  readonly #hasher: Hasher;
 
-  private constructor(remote: unknown, send: Send, name: string) {
+  private constructor(remote: unknown, send: Send, name: RedisName) {
     if (!(remote instanceof Remote)) {
       throw new TypeError("a RedisFilter comes from RedisFilter.create, open or publish");
     }
     this.name = name;
     this.#remote = remote;
     this.#send = send;
-    this.#seed = BigInt(this.params.seed);
+    this.#hasher = hasherFor(remote.params());
   }
 
   /** Makes the filter, or opens it if `name` has one, whatever its parameters. Safe to race. */
   static async create(
     client: RedisClient,
-    name: string,
+    name: RedisName,
     options: CreateOptions,
   ): Promise<RedisFilter> {
-    const send = prepare(client, name);
     const words = planWords(options, ["ttl", "lease", "source"]);
     const { source } = options;
     if (source !== undefined) checkSource(source);
-    const operation = Remote.create(name, words, ...times(options), source !== undefined);
-    return new RedisFilter(await drive(operation, send, source), send, name);
+    const begin = (key: Uint8Array): Operation =>
+      Remote.create(key, words, ...times(options), source !== undefined);
+    return new RedisFilter(...(await connect(client, name, begin, source)));
   }
 
   /** Opens a filter that must exist. */
-  static async open(client: RedisClient, name: string): Promise<RedisFilter> {
-    const send = prepare(client, name);
-    return new RedisFilter(await drive(Remote.open(name), send), send, name);
+  static async open(client: RedisClient, name: RedisName): Promise<RedisFilter> {
+    return new RedisFilter(...(await connect(client, name, (key) => Remote.open(key))));
+  }
+
+  /** Makes a filter that Redisson takes for its own, or opens the one there, whatever its size. */
+  static async createRedisson(
+    client: RedisClient,
+    name: RedisName,
+    options: CreateRedissonOptions,
+  ): Promise<RedisFilter> {
+    return new RedisFilter(...(await connect(client, name, (key) => createRedisson(key, options))));
+  }
+
+  /** Opens Redisson's `RBloomFilter`, by its codec and key type or by a known member. */
+  static async openRedisson(
+    client: RedisClient,
+    name: RedisName,
+    options: OpenRedissonOptions,
+  ): Promise<RedisFilter> {
+    return new RedisFilter(...(await connect(client, name, (key) => openRedisson(key, options))));
+  }
+
+  /** Opens a bitmap of the Spring `BloomFilterHelper` recipe, by the numbers that it was given. */
+  static async openSpringRecipe(
+    client: RedisClient,
+    name: RedisName,
+    options: OpenSpringRecipeOptions,
+  ): Promise<RedisFilter> {
+    return new RedisFilter(
+      ...(await connect(client, name, (key) => openSpringRecipe(key, options))),
+    );
   }
 
   /** Makes `filter`, as it is now, the contents of `name`. Handles that are open follow. */
   static async publish(
     client: RedisClient,
-    name: string,
+    name: RedisName,
     filter: BloomFilter,
     options: PublishOptions = {},
   ): Promise<RedisFilter> {
-    const send = prepare(client, name);
     checkOptions(options, ["ttl", "lease"]);
     const [ttl, lease] = times(options);
-    const operation = Remote.publish(name, bridgeOf(filter), ttl, lease);
-    return new RedisFilter(await drive(operation, send), send, name);
+    const begin = (key: Uint8Array): Operation => Remote.publish(key, bridgeOf(filter), ttl, lease);
+    return new RedisFilter(...(await connect(client, name, begin)));
   }
 
-  /** The parameters as last seen. Only the seed and the shards are fixed for the filter's life. */
+  /** The parameters as last seen. Only the scheme, seed and shards are fixed for the filter's life. */
   get params(): Params {
     return new Params(this.#remote.params());
   }
@@ -93,17 +127,17 @@ export class RedisFilter {
 
   /** Adds all the keys, in the fastest way. If one is bad, none is sent. */
   async updateAsync(keys: Keys): Promise<void> {
-    await drive(this.#remote.update(hashBatch(keys, this.#seed)), this.#send);
+    await drive(this.#remote.update(hashBatch(keys, this.#hasher)), this.#send);
   }
 
   /** Adds each key in order, and says which were new. If one is bad, none is sent. */
   async addManyAsync(keys: Keys): Promise<boolean[]> {
-    return toBooleans(await drive(this.#remote.addMany(hashBatch(keys, this.#seed)), this.#send));
+    return toBooleans(await drive(this.#remote.addMany(hashBatch(keys, this.#hasher)), this.#send));
   }
 
   /** {@link hasAsync} for each key, in order. */
   async hasManyAsync(keys: Keys): Promise<boolean[]> {
-    return toBooleans(await drive(this.#remote.hasMany(hashBatch(keys, this.#seed)), this.#send));
+    return toBooleans(await drive(this.#remote.hasMany(hashBatch(keys, this.#hasher)), this.#send));
   }
 
   /** How full the filter is. The server counts the bits. */
@@ -154,15 +188,23 @@ export class RedisFilter {
 
   #hashOne(key: Key): BigUint64Array {
     checkRoom(1);
-    return BigUint64Array.of(hashKey(key, this.#seed));
+    return hashOne(key, this.#hasher);
   }
 }
 
-function prepare(client: RedisClient, name: string): Send {
+/** Checks the client and the name, and gives what the operation that `begin` makes ends in. */
+async function connect(
+  client: RedisClient,
+  name: RedisName,
+  begin: (name: Uint8Array) => Operation,
+  source?: KeySource,
+): Promise<[remote: unknown, send: Send, name: RedisName]> {
   const send = senderFor(client);
-  if (typeof name !== "string") throw wrongType("the name must be a string", name);
+  const bytes = typeof name === "string" ? Buffer.from(name) : asBytes(name);
+  if (!bytes) throw wrongType("the name must be a string or bytes", name);
+  const kept = typeof name === "string" ? name : Buffer.from(bytes);
   start();
-  return send;
+  return [await drive(begin(bytes), send, source), send, kept];
 }
 
 function times({ ttl, lease }: PublishOptions): [number | undefined, number | undefined] {

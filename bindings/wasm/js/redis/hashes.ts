@@ -3,13 +3,14 @@
 import { checkRoom } from "#glue";
 import { checkBatch, hashAll, hold } from "../batch.js";
 import { wrongType } from "../error.js";
+import type { Hasher } from "../hasher.js";
 import type { KeySource } from "./types.js";
 
-export function hashBatch(keys: unknown, seed: bigint): BigUint64Array {
-  const [chunks, total] = hashAll(keys, seed);
-  checkRoom(total);
+export function hashBatch(keys: unknown, hasher: Hasher): BigUint64Array {
+  const [chunks, total] = hashAll(keys, hasher);
+  checkRoom(total * hasher.width);
   if (chunks.length === 1) return chunks[0] as BigUint64Array;
-  const hashes = new BigUint64Array(total);
+  const hashes = new BigUint64Array(total * hasher.width);
   let end = 0;
   for (const chunk of chunks) {
     hashes.set(chunk, end);
@@ -27,13 +28,13 @@ export function checkSource(source: unknown): void {
 /** Calls `source`, and gives the hashes of `count` keys at a time. */
 export async function* hashSource(
   source: KeySource,
-  seed: bigint,
+  hasher: Hasher,
   count: number,
 ): AsyncGenerator<BigUint64Array, void> {
   const keys: unknown = await source();
   const held: unknown[] = [];
-  const fills = (key: unknown): boolean => held.push(hold(key, seed)) === count;
-  const take = (): BigUint64Array => hashBatch(held.splice(0), seed);
+  const fills = (key: unknown): boolean => held.push(hold(key, hasher)) === count;
+  const take = (): BigUint64Array => hashBatch(held.splice(0), hasher);
   if (Symbol.asyncIterator in Object(keys)) {
     for await (const key of keys as AsyncIterable<unknown>) if (fills(key)) yield take();
   } else {

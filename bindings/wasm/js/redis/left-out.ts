@@ -10,6 +10,9 @@ export class RedisFilter {
   static create = reject;
   static open = reject;
   static publish = reject;
+  static createRedisson = reject;
+  static openRedisson = reject;
+  static openSpringRecipe = reject;
 
   constructor() {
     throw refusal();

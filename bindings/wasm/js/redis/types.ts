@@ -1,4 +1,8 @@
+import type { Codec, Funnel, KeyType, RedissonOptions, Sizing } from "../foreign/types.js";
 import type { Key, Keys, Options } from "../types.js";
+
+/** A key in Redis. Some Java serializers write binary ones. */
+export type RedisName = string | Uint8Array;
 
 /** A client, cluster, pool or sentinel of node-redis 5 or later, or a client or cluster of ioredis. */
 export type RedisClient =
@@ -25,3 +29,25 @@ export interface RebuildOptions extends Pick<PublishOptions, "lease"> {
   /** The default is the present error rate. */
   errorRate?: number | undefined;
 }
+
+/** What tells a foreign filter's encoding, and a new filter from a lost one. */
+export interface Evidence {
+  /** A key that was added. It tells what the other options leave out, or confirms them. */
+  knownMember?: Key | undefined;
+  /** Several such keys, for a filter so full that one leaves doubt. */
+  knownMembers?: Keys | undefined;
+  /** Accepts a filter with no bitmap, which is either new or evicted. */
+  allowEmpty?: boolean | undefined;
+}
+
+export interface OpenRedissonOptions extends Evidence {
+  codec?: Codec | undefined;
+  keyType?: KeyType | undefined;
+}
+
+export interface OpenSpringRecipeOptions extends Sizing, Evidence {
+  funnel?: Funnel | undefined;
+}
+
+export interface CreateRedissonOptions
+  extends RedissonOptions, Pick<PublishOptions, "ttl">, Pick<Evidence, "allowEmpty"> {}

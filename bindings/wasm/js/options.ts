@@ -1,0 +1,31 @@
+// Checks of what callers pass as options.
+
+import { BloomwireError, wrongType } from "./error.js";
+
+export function checkOptions(options: unknown, names: string[], example?: string): void {
+  // `bits` is there only so that `params` serve as options.
+  const list = (): string => names.filter((name) => name !== "bits").join(", ");
+  if (typeof options !== "object" || !options) {
+    throw wrongType(
+      `the options must be an object such as ${example ?? `{ ${names[0] as string}: 1000 }`}`,
+      options,
+    );
+  }
+  const unknown = Object.keys(options).find((name) => !names.includes(name));
+  if (unknown) throw new TypeError(`unknown option ${unknown}: there are ${list()}`);
+}
+
+export function optionalNumber(name: string, value: unknown): number | undefined {
+  if (value === undefined || typeof value === "number") return value;
+  throw wrongType(`${name} must be a number`, value);
+}
+
+/** Wasm would wrap or truncate anything else. */
+export function unsigned(name: string, value: unknown, bits: number): bigint {
+  if (typeof value !== "number" && typeof value !== "bigint") {
+    throw wrongType(`${name} must be a number`, value);
+  }
+  if (value >= 0 && value < 2 ** bits && Number.isInteger(Number(value))) return BigInt(value);
+  const message = `${name} must be a whole number, not negative and below 2^${String(bits)}, not ${String(value)}`;
+  throw new BloomwireError("InvalidArgument", message);
+}
