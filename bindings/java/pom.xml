@@ -100,5 +100,11 @@
         <module>bench</module>
       </modules>
     </profile>
+    <profile>
+      <id>interop</id>
+      <modules>
+        <module>interop</module>
+      </modules>
+    </profile>
   </profiles>
 </project>

@@ -79,7 +79,7 @@ task_lint() {
   cargo clippy --quiet --locked --package bloomwire-jni -- --deny warnings
   format --dry-run --set-exit-if-changed
   maven --non-recursive checkstyle:check
-  maven --activate-profiles bench test-compile
+  maven --activate-profiles bench,interop test-compile
   maven --projects bloomwire javadoc:jar
   javac --release 11 -encoding UTF-8 -Xlint:all -Xdoclint:all,-missing -Werror -cp "$jar:$(cat "$jedis_path")" \
     -d target/programs "${programs[@]}"
@@ -107,6 +107,13 @@ task_junit() {
   maven test -DoldestJedis="$old" "$@"
 }
 
+# interop [OPTION...]: runs beside the real Redisson, Guava and RedisTemplate. Needs with_redis.
+task_interop() {
+  need jar
+  maven --activate-profiles interop --projects interop test "$@"
+  maven --activate-profiles interop,old-redisson --projects interop surefire:test "$@"
+}
+
 task_test() {
   task_dist
   local newest
@@ -119,6 +126,7 @@ task_test() {
   [ -s target/jni.log ] || fail "-Xcheck:jni left no log"
   if grep WARNING target/jni.log; then fail "-Xcheck:jni found misuse"; fi
   for home in "$JAVA_HOME" "$newest"; do ./test-jar.sh "$home" "$DIST/${jar##*/}" "$examples/Example.java"; done
+  with_redis "$here/tasks.sh" interop
   echo "The Java tests pass on JDK 17 and 25"
 }
 
