@@ -16,6 +16,17 @@ use crate::{Key, KeyRef, Result, Stats};
 /// Bits that are requested together. Their lines fit in the first-level cache.
 const BITS_AT_ONCE: usize = 256;
 
+/// Runs `$body` in a copy for each way of placing bits, so that its loops do not ask which.
+macro_rules! specialised {
+    ($value:expr, |$scheme:ident| $body:expr) => {
+        match $value {
+            $scheme @ Scheme::Redisson(..) => $body,
+            $scheme @ Scheme::Guava(_) => $body,
+            $scheme => $body,
+        }
+    };
+}
+
 /// One textbook filter.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Link {
@@ -204,11 +215,13 @@ impl Chain {
         let mut left: [usize; BITS_AT_ONCE] = core::array::from_fn(|place| place);
         let (mut offsets, mut count) = ([0; BITS_AT_ONCE], digests.len());
         for index in 0..link.hashes.into() {
-            for (offset, &place) in offsets.iter_mut().zip(&left[..count]) {
-                *offset = request(blocks, link.offset(self.scheme, digests[place], index));
-            }
+            specialised!(self.scheme, |scheme| {
+                for (offset, &place) in offsets.iter_mut().zip(&left[..count]) {
+                    *offset = request(blocks, link.offset(scheme, digests[place], index));
+                }
+            });
             for at in 0..core::mem::take(&mut count) {
-                left[count] = left[at];
+                left[count % BITS_AT_ONCE] = left[at];
                 count += usize::from(test_bit(blocks, offsets[at]));
             }
         }
@@ -222,16 +235,19 @@ impl Chain {
         digests: &[Digest],
         answers: &mut [bool],
     ) {
-        let (last, earlier) = self.links.split_last().expect("a chain has a link");
+        let (&last, earlier) = self.links.split_last().expect("a chain has a link");
         let hashes = last.hashes as usize;
         let keys_at_once = BITS_AT_ONCE.div_ceil(hashes);
-        let mut offsets = Vec::with_capacity(keys_at_once.min(digests.len()) * hashes);
+        let mut offsets = alloc::vec![0; keys_at_once.min(digests.len()) * hashes];
         for (digests, answers) in digests.chunks(keys_at_once).zip(answers.chunks_mut(keys_at_once))
         {
-            offsets.clear();
-            for &digest in digests {
-                offsets.extend(self.offsets(digest).map(|offset| request(blocks, offset)));
-            }
+            specialised!(self.scheme, |scheme| {
+                for (offsets, &digest) in offsets.chunks_mut(hashes).zip(digests) {
+                    for (offset, index) in offsets.iter_mut().zip(0..) {
+                        *offset = request(blocks, last.offset(scheme, digest, index));
+                    }
+                }
+            });
             let _turn = turns.exclude_writers();
             for ((offsets, &digest), answer) in offsets.chunks(hashes).zip(digests).zip(answers) {
                 *answer = (earlier.is_empty() || !self.any_holds(earlier, blocks, digest))

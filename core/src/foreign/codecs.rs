@@ -78,7 +78,7 @@ fn kryo_string(text: Text<'_>, out: &mut Vec<u8>) {
         out.push(0xC0 | count as u8 & 63);
         kryo_varint(count >> 6, out);
     }
-    if text.is_ascii {
+    if text.is_cesu() {
         out.extend_from_slice(text.bytes);
     } else {
         text.units().for_each(|unit| append_unit(unit, out));
@@ -95,7 +95,7 @@ fn marshalling_string(text: Text<'_>, out: &mut Vec<u8>) {
     };
     out.extend([0x04, tag]);
     out.extend_from_slice(&(len as u32).to_be_bytes()[4 - width..]);
-    if text.is_ascii && !text.bytes.contains(&0) {
+    if text.is_cesu() && !text.bytes.contains(&0) {
         return out.extend_from_slice(text.bytes);
     }
     for unit in text.units() {

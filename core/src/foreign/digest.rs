@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use highway::{HighwayHash, HighwayHasher};
 
 use super::codecs::{MAX_GROWTH, append_integer, append_string};
-use super::text::Text;
+use super::text::{Text, is_utf8, tail};
 use super::{Funnel, KeyType, Scheme};
 use crate::{Error, KeyRef, Result};
 
@@ -30,7 +30,18 @@ impl Digester {
         Self { scheme, encoded: Vec::new() }
     }
 
+    /// The usual cases are here, to be inlined into a batch's loop.
+    #[inline(always)]
     pub fn digest(&mut self, key: KeyRef<'_>) -> Result<Digest> {
+        match (key, self.scheme.funnel()) {
+            (KeyRef::Digest(digest), _) => Ok(digest),
+            (KeyRef::Signed(number), Some(Funnel::Long)) => Ok(murmur3(&number.to_le_bytes())),
+            (KeyRef::Bytes(bytes), Some(Funnel::Utf8)) if is_utf8(bytes) => Ok(murmur3(bytes)),
+            _ => self.of_any(key),
+        }
+    }
+
+    fn of_any(&mut self, key: KeyRef<'_>) -> Result<Digest> {
         let mut digits = itoa::Buffer::new();
         let number = match key {
             KeyRef::Bytes(bytes) => return self.of_bytes(bytes),
@@ -99,9 +110,6 @@ impl Digester {
     }
 
     fn of_funnelled(&mut self, funnel: Funnel, text: Text<'_>) -> Result<Digest> {
-        if funnel == Funnel::Utf8 && !text.has_surrogates {
-            return Ok(murmur3(text.bytes));
-        }
         let out = self.room_for(text.bytes.len())?;
         match funnel {
             Funnel::Utf16 if text.is_ascii => out.extend(text.bytes.iter().flat_map(|&b| [b, 0])),
@@ -130,11 +138,47 @@ fn plain_decimal(bytes: &[u8]) -> Option<i64> {
     (!matches!(bytes, [b'+', ..] | [b'-', b'0', ..] | [b'0', _, ..])).then_some(number)
 }
 
-#[inline]
+/// MurmurHash3 x64-128 with seed 0. The usual loop over the tail's bytes mispredicts on most keys.
+#[inline(always)]
 fn murmur3(bytes: &[u8]) -> Digest {
-    mur3::murmurhash3_x64_128(bytes, 0).into()
+    const FACTORS: [u64; 2] = [0x87C3_7B91_1142_53D5, 0x4CF5_AD43_2745_937F];
+    let scramble = |block: u128| {
+        let low = (block as u64).wrapping_mul(FACTORS[0]).rotate_left(31);
+        let high = ((block >> 64) as u64).wrapping_mul(FACTORS[1]).rotate_left(33);
+        [low.wrapping_mul(FACTORS[1]), high.wrapping_mul(FACTORS[0])]
+    };
+    let stir = |word: u64, turn, other, step| {
+        word.rotate_left(turn).wrapping_add(other).wrapping_mul(5).wrapping_add(step)
+    };
+    let avalanche = |word: u64| {
+        let word = (word ^ word >> 33).wrapping_mul(0xFF51_AFD7_ED55_8CCD);
+        let word = (word ^ word >> 33).wrapping_mul(0xC4CE_B9FE_1A85_EC53);
+        word ^ word >> 33
+    };
+    let cross = |[first, second]: Digest| {
+        [first.wrapping_add(second), first.wrapping_add(second).wrapping_add(second)]
+    };
+    let (mut first, mut second) = (0, 0);
+    for &block in bytes.as_chunks().0 {
+        let [low, high] = scramble(u128::from_le_bytes(block));
+        first = stir(first ^ low, 27, second, 0x52DC_E729);
+        second = stir(second ^ high, 31, first, 0x3849_5AB5);
+    }
+    let ([low, high], len) = (scramble(tail(bytes)), bytes.len() as u64);
+    cross(cross([first ^ low ^ len, second ^ high ^ len]).map(avalanche))
 }
 
 fn highway(bytes: &[u8]) -> Digest {
     HighwayHasher::new(REDISSON_KEY).hash128(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn murmur3_agrees_with_another_at_every_length() {
+        let bytes: [u8; 100] = core::array::from_fn(|at| (at * 151 + 7) as u8);
+        for key in (0..bytes.len()).map(|len| &bytes[..len]) {
+            assert_eq!(super::murmur3(key), <[u64; 2]>::from(mur3::murmurhash3_x64_128(key, 0)));
+        }
+    }
 }
