@@ -107,7 +107,9 @@ extern "C" fn ask_hash(filter: &mut BloomFilter, add: bool, hash: u64) -> bool {
 #[inline(always)]
 fn ask(filter: &mut BloomFilter, add: bool, hash: u64) -> bool {
     let key = KeyRef::Hashed(hash);
-    if add { filter.add(key) } else { filter.contains(key) }
+    // Unlike `add` and `contains`, these are always inlined into the loops over a batch.
+    let answer = if add { filter.try_add(key) } else { filter.try_contains(key) };
+    answer.unwrap_or_else(|_| unreachable!("a native filter takes every key"))
 }
 
 #[unsafe(no_mangle)]
