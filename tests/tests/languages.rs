@@ -11,6 +11,8 @@
 //! redis-add PORT NAME                                  adds singly and in batches
 //! redis-check PORT NAME                                prints a 1 or 0 for each key
 //! redis-snapshot PORT NAME FILE                        saves a snapshot
+//! redisson-add PORT NAME MEMBER                        as redis-add, opening by a known member
+//! redisson-check PORT NAME MEMBER                      as redis-check, likewise
 //! ```
 
 use std::fmt::Write as _;
@@ -20,7 +22,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
 
-use bloomwire::{BloomFilter, Params, RedisFilter, remote::Options};
+use bloomwire::{BloomFilter, Codec, Funnel, KeyType, Params, RedisFilter, remote::Options};
 use bloomwire_tests::RedisServer;
 use serde_json::Value;
 
@@ -250,5 +252,49 @@ fn each_language_adds_to_redis_and_all_the_others_find_the_keys() {
     }
     for (_, remote, local) in &filters {
         assert_eq!(&remote.snapshot(redis).unwrap(), local);
+    }
+}
+
+#[test]
+fn every_language_shares_a_filter_of_redissons_and_loads_each_foreign_scheme() {
+    let (server, folder) = (RedisServer::start().unwrap(), tempfile::tempdir().unwrap());
+    let (redis, port) = (&mut server.connect().unwrap(), server.port());
+    let params = Params::redisson(CAPACITY, 0.01, Codec::Kryo5, KeyType::String).unwrap();
+    let mut live = BloomFilter::with_params(params).unwrap();
+    live.add("known");
+    let remote = RedisFilter::publish(redis, "live", &live, Options::default()).unwrap();
+    for (start, (binding, program)) in (0..).step_by(1600).zip(LANGUAGES) {
+        let mut keys = Keys::default();
+        keys.push_made_up(start..start + 1600);
+        live.update(&keys.hashed);
+        let job = format!("{}redisson-add\t{port}\tlive\tknown\n", keys.lines);
+        assert_eq!(run(binding, program, &job), "");
+    }
+    assert_eq!(remote.snapshot(redis).unwrap(), live);
+
+    let dumps: Value = serde_json::from_str(include_str!("../vectors/redisbloom.json")).unwrap();
+    let chunk =
+        |pair: &Value| (pair[0].as_u64().unwrap(), hex::decode(pair[1].as_str().unwrap()).unwrap());
+    let chunks: Vec<_> = items(&dumps[0]["chunks"]).map(chunk).collect();
+    let stored = [
+        BloomFilter::from_redisbloom(&chunks),
+        Params::redisson(1000, 0.01, Codec::Json, KeyType::String)
+            .and_then(BloomFilter::with_params),
+        Params::guava(1000, 0.01, Funnel::Utf16).and_then(BloomFilter::with_params),
+        Params::spring_recipe(1000, 0.01, Funnel::Utf8Twice).and_then(BloomFilter::with_params),
+    ];
+    let mut all = Keys::default();
+    all.push_made_up(0..2 * 1600 * LANGUAGES.len() as i64);
+    let mut job = format!("{}redisson-check\t{port}\tlive\tknown\n", all.lines);
+    let mut answers = all.answers(&live);
+    for mut filter in stored.map(Result::unwrap) {
+        let path = folder.path().join(filter.params().scheme().name());
+        filter.update(&all.hashed[..1000]);
+        filter.save(&path).unwrap();
+        writeln!(job, "check\t{}", path.display()).unwrap();
+        answers += &all.answers(&filter);
+    }
+    for (binding, program) in LANGUAGES {
+        assert!(run(binding, program, &job) == answers, "{program} answers differently");
     }
 }

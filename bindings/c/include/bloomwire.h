@@ -122,7 +122,7 @@ typedef struct bloomwire_stats {
 typedef struct bloomwire_scheme {
   // "native", "redisson", "guava", "guava32", "spring_recipe" or "redisbloom".
   char name[16];
-  // Redisson's: "kryo5", "marshalling", "fst", "json" or "string".
+  // Redisson's: "kryo5", "marshalling", "fst", "json", "string", "json3" or "json_bmp".
   char codec[16];
   // Redisson's: "string", "long" or "int".
   char key_type[16];

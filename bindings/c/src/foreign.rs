@@ -21,7 +21,7 @@ use crate::storage::export;
 pub struct bloomwire_scheme {
     /// "native", "redisson", "guava", "guava32", "spring_recipe" or "redisbloom".
     pub name: [c_char; 16],
-    /// Redisson's: "kryo5", "marshalling", "fst", "json" or "string".
+    /// Redisson's: "kryo5", "marshalling", "fst", "json", "string", "json3" or "json_bmp".
     pub codec: [c_char; 16],
     /// Redisson's: "string", "long" or "int".
     pub key_type: [c_char; 16],

@@ -8,7 +8,7 @@ use redis::ConnectionLike;
 #[derive(Args, Default)]
 #[command(next_help_heading = "For a filter of Redisson's")]
 pub struct Redisson {
-    /// Its codec: kryo5, marshalling, fst, json or string
+    /// Its codec: kryo5, marshalling, fst, json, json3 or string
     #[arg(long)]
     codec: Option<Codec>,
     /// The Java type of its keys: string, long or int

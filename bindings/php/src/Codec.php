@@ -21,4 +21,10 @@ enum Codec: string
 
     /** StringCodec, LongCodec or IntegerCodec. */
     case String = 'string';
+
+    /** JsonJackson3Codec. */
+    case Json3 = 'json3';
+
+    /** Either JSON codec, for text with no character past U+FFFF, on which they agree. */
+    case JsonBmp = 'json_bmp';
 }

@@ -1,8 +1,9 @@
 //! The bytes that each of Redisson's codecs writes for a `String`, a `Long` and an `Integer`.
 
 use alloc::vec::Vec;
+use core::char::DecodeUtf16Error;
 
-use super::text::{Text, append_unit};
+use super::text::{Text, append_char, append_unit};
 use super::{Codec, KeyType};
 use crate::{Error, Result};
 
@@ -14,7 +15,21 @@ pub(super) fn append_string(codec: Codec, text: Text<'_>, out: &mut Vec<u8>) -> 
         Codec::Kryo5 => kryo_string(text, out),
         Codec::Marshalling => marshalling_string(text, out),
         Codec::Fst => fst_string(text, out),
-        Codec::Json => json_string(text, out),
+        Codec::Json => json_string(text.units().map(Err), out),
+        Codec::Json3 | Codec::JsonBmp => {
+            let characters = || char::decode_utf16(text.units());
+            if codec == Codec::JsonBmp && characters().flatten().any(|c| c.len_utf16() > 1) {
+                return Err(Error::Invalid(
+                    "the key has a character past U+FFFF, which Jackson 2 and 3 write differently: \
+                     open the filter with the codec json or json3",
+                ));
+            }
+            let piece = |decoded: Result<char, DecodeUtf16Error>| match decoded {
+                Ok(character) => u16::try_from(character).map_or(Ok(character), Err),
+                Err(lone) => Err(lone.unpaired_surrogate()),
+            };
+            json_string(characters().map(piece), out);
+        }
         Codec::String if !text.has_surrogates => out.extend_from_slice(text.bytes),
         // What Netty makes of one depends on its version and on what follows.
         Codec::String if text.append_utf8(out) => {
@@ -42,12 +57,14 @@ pub(super) fn append_integer(codec: Codec, key_type: KeyType, number: i64, out: 
             out.push(if is_long { 0xF6 } else { 0xF7 });
             fst_integer(number, if is_long { -125 } else { -126 }, out);
         }
-        Codec::Json if is_long => {
+        Codec::Json | Codec::JsonBmp if is_long => {
             out.extend_from_slice(br#"["java.lang.Long","#);
             out.extend_from_slice(digits.format(number).as_bytes());
             out.push(b']');
         }
-        Codec::Json | Codec::String => out.extend_from_slice(digits.format(number).as_bytes()),
+        Codec::Json | Codec::Json3 | Codec::JsonBmp | Codec::String => {
+            out.extend_from_slice(digits.format(number).as_bytes())
+        }
     }
 }
 
@@ -126,9 +143,11 @@ fn fst_string(text: Text<'_>, out: &mut Vec<u8>) {
     }
 }
 
-fn json_string(text: Text<'_>, out: &mut Vec<u8>) {
+/// Each piece is a character to write as it is, or else a unit that may need an escape.
+fn json_string(pieces: impl Iterator<Item = Result<char, u16>>, out: &mut Vec<u8>) {
     out.push(b'"');
-    for unit in text.units() {
+    for piece in pieces {
+        let Err(unit) = piece.map(|character| append_char(character, out)) else { continue };
         match unit {
             0x22 | 0x5C => out.extend([b'\\', unit as u8]),
             0x08..=0x0A | 0x0C | 0x0D => out.extend([b'\\', b"btn fr"[usize::from(unit) - 8]]),

@@ -49,6 +49,11 @@ choices! {
     Json = "json",
     /// `StringCodec`, and `LongCodec` and `IntegerCodec`, which write the same.
     String = "string",
+    /// `JsonJackson3Codec`.
+    Json3 = "json3",
+    /// Either JSON codec, for text keys on which the two agree: those with no character past
+    /// U+FFFF. It is what a known member with no such character can tell.
+    JsonBmp = "json_bmp",
 }
 
 choices! {

@@ -129,11 +129,6 @@ impl RemoteFilter {
         on_any!(self, params())
     }
 
-    /// TO BE REMOVED: use `params().hash_keys`.
-    pub fn seed(&self) -> u64 {
-        self.params().shape().seed
-    }
-
     /// Adds each key in order, and says which were new. Each shard's keys take one round trip
     /// for every 2,048 blocks.
     pub fn add_many(&self, hashes: Vec<u64>) -> Operation<'static, Vec<bool>> {

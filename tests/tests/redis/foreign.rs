@@ -134,6 +134,35 @@ fn a_known_member_gives_the_encoding_or_a_refusal() {
 }
 
 #[test]
+fn a_known_member_claims_no_more_than_it_shows() {
+    on_each_server(|_, redis| {
+        let mut publish = |rate, codec, keys: &[String], members: &[&str]| {
+            flush(redis);
+            let params = Params::redisson(1000, rate, codec, KeyType::String).unwrap();
+            let mut filter = BloomFilter::with_params(params).unwrap();
+            filter.update(keys);
+            RedisFilter::publish(redis, "f", &filter, DEFAULTS).unwrap();
+            open(redis, UNKNOWN, members).map(|filter| filter.params())
+        };
+        let keys = ["7", "a", "😀"].map(String::from);
+        for (codec, member, found) in [
+            (Codec::String, "7", Codec::String),
+            (Codec::Json, "😀", Codec::Json),
+            (Codec::Json3, "😀", Codec::Json3),
+            (Codec::Json3, "a", Codec::JsonBmp),
+        ] {
+            let params = publish(0.01, codec, &keys, &[member]).unwrap();
+            assert_eq!(params.scheme(), Scheme::Redisson(found, KeyType::String));
+            assert_eq!(params.try_positions("😀").is_err(), found == Codec::JsonBmp);
+        }
+        let full: Vec<_> = (0..1000).map(|serial| format!("k{serial}")).collect();
+        let doubtful = publish(0.03, Codec::Kryo5, &full, &["k1", "k1"]);
+        assert_fails(doubtful, Filter(ErrorKind::InvalidArgument));
+        publish(0.03, Codec::Kryo5, &full, &["k1", "k2", "k3"]).unwrap();
+    });
+}
+
+#[test]
 fn the_spring_recipe_is_opened_by_its_numbers() {
     on_each_server(|_, redis| {
         let owner = |capacity| Owner::SpringRecipe { capacity, error_rate: 0.01, funnel: None };
@@ -141,6 +170,9 @@ fn the_spring_recipe_is_opened_by_its_numbers() {
         assert_fails(open(redis, owner(1000), &["7"]), Missing);
         set_bits(redis, params, 0..100);
         for wrong in [500, 2000] {
+            let funnel = Some(Funnel::Utf8Twice);
+            let named = Owner::SpringRecipe { capacity: wrong, error_rate: 0.01, funnel };
+            assert_fails(open(redis, named, &[]), Filter(ErrorKind::InvalidArgument));
             assert_fails(open(redis, owner(wrong), &["7"]), Filter(ErrorKind::InvalidArgument));
         }
         let filter = open(redis, owner(1000), &["7"]).unwrap();
@@ -167,7 +199,7 @@ fn a_lost_filter_is_an_error_even_once_it_is_begun_again() {
         (
             |redis, params| {
                 let () = redis.del("f").unwrap();
-                set_bits(redis, params, 500..520);
+                set_bits(redis, params, 500..1500);
             },
             Replaced,
         ),

@@ -2,7 +2,7 @@
 export type Scheme = "native" | "redisson" | "guava" | "guava32" | "spring_recipe" | "redisbloom";
 
 /** Redisson's default is `kryo5` from 3.19, `marshalling` from 3.13, `fst` from 3.10, else `json`. */
-export type Codec = "kryo5" | "marshalling" | "fst" | "json" | "string";
+export type Codec = "kryo5" | "marshalling" | "fst" | "json" | "string" | "json3" | "json_bmp";
 
 /** The `T` of Redisson's `RBloomFilter<T>`. */
 export type KeyType = "string" | "long" | "int";

@@ -2,9 +2,10 @@
 
 use alloc::{format, string::String, string::ToString, vec::Vec};
 
+use super::state::WITNESSES;
 use crate::remote::error::{Fault, text};
 use crate::remote::operation::Io;
-use crate::remote::scripts::{Script, script};
+use crate::remote::scripts::{Script, decimal, script};
 use crate::remote::{RedisError, RedisResult};
 use crate::{Params, Scheme};
 
@@ -15,7 +16,7 @@ pub(super) struct Found {
     pub real_key: Vec<u8>,
     /// 0 if there is no bitmap.
     pub len: u64,
-    pub first_set: Option<u64>,
+    pub set_bits: Vec<u64>,
     pub config: Option<Config>,
 }
 
@@ -30,22 +31,25 @@ pub(super) struct Config {
 
 impl Found {
     pub async fn inspect(io: &Io, key: &[u8], has_config: bool) -> RedisResult<Self> {
-        let reply = INSPECT.run(io, key, &[if has_config { b"1" } else { b"0" }]).await;
-        let reply = reply.map_err(Fault::into_error)?;
+        let arguments: [&[u8]; 2] =
+            [if has_config { b"1" } else { b"0" }, &decimal(WITNESSES as u64)];
+        let reply = INSPECT.run(io, key, &arguments).await.map_err(Fault::into_error)?;
         let parse = || {
             let (len, rest) = reply.split_first_chunk()?;
-            let (first_set, rest) = rest.split_first_chunk()?;
+            let (&[count, 0, 0, 0], rest) = rest.split_first_chunk()? else { return None };
             let (key_len, rest) = rest.split_first_chunk()?;
+            let (offsets, rest) = rest.split_at_checked(4 * usize::from(count))?;
             let texts = rest.split_at_checked(u32::from_le_bytes(*key_len) as usize)?;
-            Some((u64::from_le_bytes(*len), i64::from_le_bytes(*first_set), texts))
+            Some((u64::from_le_bytes(*len), offsets.as_chunks().0, texts))
         };
-        let (len, first_set, (real_key, fields)) = parse().ok_or(RedisError::BadReply)?;
+        let (len, offsets, (real_key, fields)) = parse().ok_or(RedisError::BadReply)?;
+        let set_bits = offsets.iter().map(|&offset| u32::from_le_bytes(offset).into()).collect();
         let foreign = || RedisError::Foreign { key: config_name(key) };
         let config = match fields.trim_ascii() {
             [] => None,
             _ => Some(Config::parse(fields).ok_or_else(foreign)?),
         };
-        Ok(Self { real_key: real_key.into(), len, first_set: first_set.try_into().ok(), config })
+        Ok(Self { real_key: real_key.into(), len, set_bits, config })
     }
 }
 

@@ -5,6 +5,7 @@ mod config;
 mod keys;
 mod open;
 mod publish;
+mod recognise;
 mod state;
 
 use alloc::{sync::Arc, vec::Vec};

@@ -1,17 +1,17 @@
-//! Opening and creating, and working out how keys are encoded.
+//! Opening and creating.
 
 use alloc::{string::String, sync::Arc, vec, vec::Vec};
 use core::time::Duration;
 
 use super::config::{Config, Found, config_name};
+use super::recognise::recognise;
 use super::state::State;
-use super::{Live, keys};
-use crate::foreign::Digester;
+use super::{Live, bitmap};
 use crate::remote::error::{Fault, text};
-use crate::remote::keys::Call;
 use crate::remote::operation::{Io, Operation};
 use crate::remote::scripts::{Script, decimal, script};
 use crate::remote::{Options, RedisError, RedisResult};
+use crate::sizing::power;
 use crate::{Codec, Error, Funnel, Key, KeyRef, KeyType, Params, Scheme};
 
 static CREATE: Script = script!("foreign/config", "foreign/create");
@@ -68,14 +68,7 @@ impl Owner {
                 .params(scheme)
                 .map_err(|_| RedisError::Foreign { key: config_name(name) });
         };
-        let params = Params::spring_recipe(capacity, error_rate, funnel)?;
-        if found.len > params.bitmap_len() {
-            return Err(RedisError::InvalidArgument(
-                "the bitmap is longer than that capacity and error rate allow: give the numbers \
-                 that the helper was made with",
-            ));
-        }
-        Ok(params)
+        Ok(Params::spring_recipe(capacity, error_rate, funnel)?)
     }
 }
 
@@ -155,6 +148,9 @@ async fn open(
     if found.len == 0 && !allow_empty {
         return Err(RedisError::NoBitmap { key: text(name) });
     }
+    if !is_redisson {
+        check_length(io, &first, found.len).await?;
+    }
     if members.is_empty() {
         return Ok(Live(Arc::new(first)));
     }
@@ -162,40 +158,16 @@ async fn open(
     Ok(Live(Arc::new(chosen)))
 }
 
-/// The one scheme under which all the members are present. They differ only in their digests.
-async fn recognise(
-    io: &Io,
-    state: &State,
-    schemes: Vec<Scheme>,
-    members: &[Vec<u8>],
-) -> RedisResult<Scheme> {
-    let (mut candidates, mut samples, mut digests) = (Vec::new(), Vec::new(), Vec::new());
-    for scheme in schemes {
-        let mut digester = Digester::new(scheme);
-        let digest = |member: &Vec<u8>| digester.digest(KeyRef::Bytes(member)).ok();
-        let Some(of_members) = members.iter().map(digest).collect::<Option<Vec<_>>>() else {
-            continue;
-        };
-        // Some schemes write alike every key that both take. The first of those is kept.
-        let sample = digester.digest(KeyRef::Signed(-70_000))?;
-        if !samples.contains(&sample) {
-            samples.push(sample);
-            candidates.push(scheme);
-            digests.extend(of_members);
-        }
+/// A wrong size misses every key, and one that is too large shows in a bitmap that ends too early.
+async fn check_length(io: &Io, state: &State, len: u64) -> RedisResult<()> {
+    let unreached = 1.0 - len as f64 / state.params.bitmap_len() as f64;
+    // Halved, since the recipe's remainder can make the last offsets half as likely as the first.
+    let chance = power(1.0 - unreached / 2.0, bitmap::count_ones(io, state).await?);
+    if unreached >= 0.0 && chance > 1e-12 {
+        return Ok(());
     }
-    let answers = keys::run(io, state, Call::Contains, &digests).await?;
-    let matches = candidates.into_iter().zip(answers.chunks(members.len()));
-    let mut matches = matches.filter(|(_, found)| !found.contains(&false));
-    match (matches.next(), matches.next()) {
-        (Some((scheme, _)), None) => Ok(scheme),
-        (Some(_), Some(_)) => Err(RedisError::InvalidArgument(
-            "the known member is present under more than one encoding of keys: give more members, \
-             or name the encoding",
-        )),
-        (None, _) => Err(RedisError::InvalidArgument(
-            "the known member is not in the filter: it was never added, or the filter has other \
-             parameters or another encoding of keys",
-        )),
-    }
+    Err(RedisError::InvalidArgument(
+        "the bitmap's length does not fit that capacity and error rate: give the numbers that the \
+         helper was made with",
+    ))
 }

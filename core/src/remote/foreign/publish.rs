@@ -75,8 +75,8 @@ async fn publish(
             Fault::Lapsed => RedisError::LeaseLost { key: text(name) },
         });
     }
-    let first_set = Found::inspect(io, name, false).await?.first_set;
-    let found = Found { len: params.bitmap_len(), first_set, config: new, ..found };
+    let set_bits = Found::inspect(io, name, false).await?.set_bits;
+    let found = Found { len: params.bitmap_len(), set_bits, config: new, ..found };
     Ok(Live(Arc::new(State::new(name, params, &found))))
 }
 

@@ -18,8 +18,8 @@ use crate::remote::scripts::Words;
 use crate::remote::shard::MAX_ATTEMPTS;
 use crate::remote::{RedisError, RedisResult};
 
-/// Each costs the server a command in every script.
-const WITNESSES: usize = 6;
+/// Each halves the chance that a bitmap that was lost and filled with other keys passes for the old.
+pub(super) const WITNESSES: usize = 16;
 
 #[derive(Clone, PartialEq)]
 pub(super) struct Belief {
@@ -32,14 +32,16 @@ pub(super) struct Belief {
 impl Belief {
     fn from(found: &Found) -> Self {
         let config = found.config.as_ref().map(Config::fields).unwrap_or_default();
-        Self { config, len: found.len, witnesses: found.first_set.into_iter().collect() }
+        Self { config, len: found.len, witnesses: found.set_bits.clone() }
     }
 
     /// The first argument of `guard.lua`.
     pub fn packed(&self) -> Vec<u8> {
-        let mut words = Words::with_capacity(4 + WITNESSES);
+        let mut words = Words::with_capacity(4 + 2 * WITNESSES);
         words.push(self.config.as_bytes()).push_number(self.len);
-        self.witnesses.iter().for_each(|&offset| _ = words.push_number(offset));
+        self.witnesses
+            .iter()
+            .for_each(|&offset| _ = words.push(b"GET").push(b"u1").push_number(offset));
         words.finish()
     }
 
@@ -81,7 +83,7 @@ impl State {
     pub fn learn(&self, used: &Belief, set: impl Iterator<Item = u64>) {
         let mut belief = self.belief.lock();
         for offset in set {
-            if belief.witnesses.len() == WITNESSES || belief.config != used.config {
+            if belief.witnesses.len() >= WITNESSES || belief.config != used.config {
                 return;
             }
             if !belief.witnesses.contains(&offset) {

@@ -1,12 +1,12 @@
 -- ARGV[1] packs what the caller has seen: the config's fields (empty if the scheme has no config),
--- the bitmap's length, and some offsets of set bits. Bits are never cleared, so a bitmap that is
--- shorter or lacks one of those has been lost and begun again.
+-- the bitmap's length, and BITFIELD arguments for some set bits. Bits are never cleared, so a
+-- bitmap that is shorter or lacks one of those has been lost and begun again.
 local belief = cmsgpack.unpack(ARGV[1])
 local has_config, length = belief[1] ~= "", call("STRLEN", key)
 
 local function is_as_believed()
-  for i = 3, #belief do
-    if call("GETBIT", key, belief[i]) == 0 then
+  for _, bit in ipairs(call("BITFIELD_RO", key, unpack(belief, 3))) do
+    if bit == 0 then
       return false
     end
   end

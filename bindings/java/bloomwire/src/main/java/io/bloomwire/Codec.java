@@ -11,5 +11,9 @@ public enum Codec {
   /** JsonJacksonCodec, the default up to 3.9. */
   JSON,
   /** StringCodec, and LongCodec and IntegerCodec, which write the same. */
-  STRING
+  STRING,
+  /** JsonJackson3Codec. */
+  JSON3,
+  /** Either JSON codec, for text with no character past U+FFFF, on which they agree. */
+  JSON_BMP
 }

@@ -11,8 +11,6 @@ import io.bloomwire.KeyType;
 import io.bloomwire.OpenOptions;
 import io.bloomwire.RedisFilter;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -69,10 +67,7 @@ class RedissonCodecsTest extends OnRedisson {
     pairs.put(new Kryo5Codec(Set.of("java.util.Date"), false), Codec.KRYO5, all);
     // With references, a string has one more byte.
     pairs.put(new Kryo5Codec(Set.of(), true), Codec.KRYO5, KeyType.LONG, KeyType.INT);
-    // Jackson 3 does not escape a surrogate pair, and writes a Long without its class.
-    var jackson3 = new JsonJackson3Codec();
-    pairs.put(jackson3, Codec.JSON, Keys::hasSurrogatePair, KeyType.STRING, KeyType.INT);
-    pairs.put(jackson3, Codec.STRING, KeyType.LONG);
+    pairs.put(new JsonJackson3Codec(), Codec.JSON3, all);
     return pairs;
   }
 
@@ -100,8 +95,8 @@ class RedissonCodecsTest extends OnRedisson {
   void aKnownMemberRevealsTheCodec(Pair pair) {
     List<Object> keys = pair.keys.subList(pair.keys.size() - 50, pair.keys.size());
     addAll(initialised(pair.handle("theirs"), 5000, 0.001), keys);
-    // A small number in plain digits would not tell an Integer from a Long.
-    Object member = Collections.max(keys, Comparator.comparing(key -> key.toString().length()));
+    // Only an emoji tells the two JSON codecs apart.
+    Object member = keys.stream().filter(Keys::hasSurrogatePair).findAny().orElse(keys.get(0));
     var options = new OpenOptions().knownMember(member);
     assertHasAll(RedisFilter.openRedisson(JEDIS, "theirs", options), keys);
   }
