@@ -6,7 +6,7 @@
 use alloc::{boxed::Box, vec::Vec};
 
 use super::digest::{Digest, Digester};
-use super::{Layout, Scheme};
+use super::{Codec, Funnel, KeyType, Layout, Scheme};
 use crate::bitmap::Block;
 use crate::kernel::{prefetch, set_bit, test_bit};
 use crate::scheme::{BLOCK_BITS, wide_multiply};
@@ -16,12 +16,19 @@ use crate::{Key, KeyRef, Result, Stats};
 /// Bits that are requested together. Their lines fit in the first-level cache.
 const BITS_AT_ONCE: usize = 256;
 
-/// Runs `$body` in a copy for each way of placing bits, so that its loops do not ask which.
+/// Runs `$body` in a copy for the usual ways of placing bits, so that its loops do not ask which.
+/// The encoding of keys plays no part there, and only a constant makes the compiler specialise.
 macro_rules! specialised {
     ($value:expr, |$scheme:ident| $body:expr) => {
         match $value {
-            $scheme @ Scheme::Redisson(..) => $body,
-            $scheme @ Scheme::Guava(_) => $body,
+            Scheme::Redisson(..) => {
+                let $scheme = Scheme::Redisson(Codec::String, KeyType::String);
+                $body
+            }
+            Scheme::Guava(_) => {
+                let $scheme = Scheme::Guava(Funnel::Bytes);
+                $body
+            }
             $scheme => $body,
         }
     };
@@ -213,16 +220,16 @@ impl Chain {
     /// absent key costs about two misses and no mispredicted branch.
     fn sift(&self, link: Link, blocks: &[Block], digests: &[Digest], found: &mut [bool]) {
         let mut left: [usize; BITS_AT_ONCE] = core::array::from_fn(|place| place);
-        let (mut offsets, mut count) = ([0; BITS_AT_ONCE], digests.len());
+        let (mut probes, mut count) = ([(0, 0); BITS_AT_ONCE], digests.len());
         for index in 0..link.hashes.into() {
             specialised!(self.scheme, |scheme| {
-                for (offset, &place) in offsets.iter_mut().zip(&left[..count]) {
-                    *offset = request(blocks, link.offset(scheme, digests[place], index));
+                for (probe, &place) in probes.iter_mut().zip(&left[..count]) {
+                    *probe = (place, request(blocks, link.offset(scheme, digests[place], index)));
                 }
             });
-            for at in 0..core::mem::take(&mut count) {
-                left[count % BITS_AT_ONCE] = left[at];
-                count += usize::from(test_bit(blocks, offsets[at]));
+            for &(place, offset) in &probes[..core::mem::take(&mut count)] {
+                left[count % BITS_AT_ONCE] = place;
+                count += usize::from(test_bit(blocks, offset));
             }
         }
         left[..count].iter().for_each(|&place| found[place] = true);

@@ -36,7 +36,13 @@ impl Digester {
         match (key, self.scheme.funnel()) {
             (KeyRef::Digest(digest), _) => Ok(digest),
             (KeyRef::Signed(number), Some(Funnel::Long)) => Ok(murmur3(&number.to_le_bytes())),
-            (KeyRef::Bytes(bytes), Some(Funnel::Utf8)) if is_utf8(bytes) => Ok(murmur3(bytes)),
+            (KeyRef::Bytes(bytes), Some(Funnel::Utf8)) => {
+                // Checked while hashing, since each loop over a key mispredicts its end.
+                let mut all = 0;
+                let digest = murmur3_watched(bytes, |block| all |= block);
+                let is_ascii = all & u128::from_ne_bytes([0x80; 16]) == 0;
+                if is_ascii || is_utf8(bytes) { Ok(digest) } else { self.of_any(key) }
+            }
             _ => self.of_any(key),
         }
     }
@@ -138,11 +144,18 @@ fn plain_decimal(bytes: &[u8]) -> Option<i64> {
     (!matches!(bytes, [b'+', ..] | [b'-', b'0', ..] | [b'0', _, ..])).then_some(number)
 }
 
-/// MurmurHash3 x64-128 with seed 0. The usual loop over the tail's bytes mispredicts on most keys.
 #[inline(always)]
 fn murmur3(bytes: &[u8]) -> Digest {
+    murmur3_watched(bytes, drop)
+}
+
+/// MurmurHash3 x64-128 with seed 0. The usual loop over the tail's bytes mispredicts on most keys.
+/// `watch` is given each 16 bytes, and then the rest.
+#[inline(always)]
+fn murmur3_watched(bytes: &[u8], mut watch: impl FnMut(u128)) -> Digest {
     const FACTORS: [u64; 2] = [0x87C3_7B91_1142_53D5, 0x4CF5_AD43_2745_937F];
-    let scramble = |block: u128| {
+    let mut scramble = |block: u128| {
+        watch(block);
         let low = (block as u64).wrapping_mul(FACTORS[0]).rotate_left(31);
         let high = ((block >> 64) as u64).wrapping_mul(FACTORS[1]).rotate_left(33);
         [low.wrapping_mul(FACTORS[1]), high.wrapping_mul(FACTORS[0])]

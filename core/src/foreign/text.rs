@@ -66,13 +66,8 @@ fn is_ascii(bytes: &[u8]) -> bool {
 }
 
 /// Whether this is UTF-8 with no surrogates.
-#[inline(always)]
-pub(super) fn is_utf8(bytes: &[u8]) -> bool {
-    is_ascii(bytes) || is_any_utf8(bytes)
-}
-
 #[inline]
-fn is_any_utf8(bytes: &[u8]) -> bool {
+pub(super) fn is_utf8(bytes: &[u8]) -> bool {
     // simdutf8 checks fewer than 64 bytes one at a time, so a short key is padded with NULs.
     let mut padded = [0; 64];
     let Some(start) = padded.get_mut(..bytes.len()) else {
@@ -94,7 +89,7 @@ impl<'a> Text<'a> {
     #[inline]
     pub fn new(bytes: &'a [u8]) -> Result<Self> {
         let mut text = Self { bytes, is_ascii: is_ascii(bytes), has_surrogates: false };
-        let mut rest = if text.is_ascii || is_any_utf8(bytes) {
+        let mut rest = if text.is_ascii || is_utf8(bytes) {
             return Ok(text);
         } else {
             bytes
