@@ -2,6 +2,7 @@ package io.bloomwire.bench;
 
 import com.google.common.hash.Funnels;
 import io.bloomwire.BloomFilter;
+import io.bloomwire.Funnel;
 import java.nio.charset.StandardCharsets;
 import org.apache.datasketches.filters.bloomfilter.BloomFilterBuilder;
 
@@ -10,6 +11,7 @@ import org.apache.datasketches.filters.bloomfilter.BloomFilterBuilder;
  */
 interface Contender {
   double ERROR_RATE = 0.001;
+  String GUAVA_FORMAT = "Guava's format";
 
   void add(Keys keys);
 
@@ -23,9 +25,12 @@ interface Contender {
   static Contender named(String name, long capacity, boolean numeric) {
     switch (name) {
       case "one":
-        return new One(capacity);
+        return new One(new BloomFilter(capacity, ERROR_RATE));
       case "batch":
-        return new Many(capacity);
+        return new Many(new BloomFilter(capacity, ERROR_RATE));
+      case GUAVA_FORMAT:
+        return new Many(
+            BloomFilter.guava(capacity, ERROR_RATE, numeric ? Funnel.LONG : Funnel.UTF8));
       case "Guava":
         return new Guava(capacity, numeric);
       case "DataSketches":
@@ -39,8 +44,8 @@ interface Contender {
   class One implements Contender {
     final BloomFilter filter;
 
-    One(long capacity) {
-      filter = new BloomFilter(capacity, ERROR_RATE);
+    One(BloomFilter filter) {
+      this.filter = filter;
     }
 
     @Override
@@ -78,8 +83,8 @@ interface Contender {
 
   /** Bloomwire, in one batch. */
   final class Many extends One {
-    Many(long capacity) {
-      super(capacity);
+    Many(BloomFilter filter) {
+      super(filter);
     }
 
     @Override

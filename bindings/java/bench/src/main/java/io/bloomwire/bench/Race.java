@@ -38,6 +38,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 @Fork(0)
 public class Race {
   private static final MethodHandle EMPTY_CALL = emptyCall();
+  private static final String ON_GUAVA_FORMAT = "Java, " + Contender.GUAVA_FORMAT;
 
   /** A contender, with the keys added if they are to be looked up. */
   @State(Scope.Thread)
@@ -45,7 +46,7 @@ public class Race {
     @Param({"100M", "1M"})
     public String capacity;
 
-    @Param({"one", "batch", "Guava", "DataSketches"})
+    @Param({"one", "batch", Contender.GUAVA_FORMAT, "Guava", "DataSketches"})
     public String name;
 
     private Contender contender;
@@ -104,24 +105,44 @@ public class Race {
     }
   }
 
+  /** The arguments, if there are any, name the only contenders to run. */
   public static void main(String[] args) throws RunnerException {
     var options = new OptionsBuilder().verbosity(VerboseMode.SILENT).shouldFailOnError(true);
+    if (args.length > 0) {
+      options.param("name", args);
+    }
     for (RunResult result : new Runner(options.build()).run()) {
       BenchmarkParams run = result.getParams();
       String operation = run.getBenchmark().replaceAll(".*\\.", "");
       double time = result.getPrimaryResult().getStatistics().getMin();
       if (operation.equals("floor")) {
-        row("1M", "lookup", "one\tan empty JNI call", time);
+        row("Java", "1M", "lookup", "one\tan empty JNI call", time);
+        continue;
+      }
+      String name = run.getParam("name");
+      String capacity = run.getParam("capacity");
+      boolean ours = name.equals("one") || name.equals("batch");
+      if (name.equals(Contender.GUAVA_FORMAT)) {
+        row(ON_GUAVA_FORMAT, capacity, operation, "batch\tbloomwire", time);
       } else {
-        String name = run.getParam("name");
-        boolean ours = name.equals("one") || name.equals("batch");
-        row(run.getParam("capacity"), operation, ours ? name + "\tbloomwire" : "*\t" + name, time);
+        row("Java", capacity, operation, ours ? name + "\tbloomwire" : "*\t" + name, time);
+      }
+      if (name.equals("Guava")) {
+        row(ON_GUAVA_FORMAT, capacity, operation, "*\tGuava", time);
       }
     }
   }
 
-  private static void row(String capacity, String operation, String who, double time) {
+  private static void row(
+      String title, String capacity, String operation, String who, double time) {
     System.out.printf(
-        Locale.ROOT, "Java\t%s\t%s\t%s\t%s\t%.2f%n", Keys.INPUT, capacity, operation, who, time);
+        Locale.ROOT,
+        "%s\t%s\t%s\t%s\t%s\t%.2f%n",
+        title,
+        Keys.INPUT,
+        capacity,
+        operation,
+        who,
+        time);
   }
 }

@@ -1,5 +1,7 @@
 package io.bloomwire.bench;
 
+import io.bloomwire.Codec;
+import io.bloomwire.KeyType;
 import io.bloomwire.RedisFilter;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,6 +30,7 @@ public final class RedisRace {
   private static final int ROUNDS = 6;
   private static final List<String> KEYS = Arrays.asList(Keys.ADDED.texts);
   private static final String MILLION = "1M keys";
+  private static final String IN_THEIR_FORMAT = MILLION + "\tRedisson's format";
 
   private final Jedis admin = new Jedis(HOST, PORT);
   private final RedisClient jedis = RedisClient.create(HOST, PORT);
@@ -56,6 +59,7 @@ public final class RedisRace {
         race.both("batch of 1,000", 1000, 10_000);
         race.theirs(MILLION, 10_000, 10_000);
         race.million();
+        race.millionInTheirFormat();
       }
     } finally {
       race.redisson.shutdown();
@@ -91,16 +95,30 @@ public final class RedisRace {
 
   private void million() {
     admin.flushAll();
-    var filter = RedisFilter.create(jedis, "ours", Keys.COUNT, ERROR_RATE);
+    million(MILLION + "\tbloomwire", RedisFilter.create(jedis, "ours", Keys.COUNT, ERROR_RATE));
+  }
+
+  private void million(String who, RedisFilter filter) {
     ToLongFunction<List<String>> update =
         keys -> {
           filter.update(keys);
           return keys.size();
         };
-    String who = MILLION + "\tbloomwire";
     time("add\t" + who, KEYS, Keys.COUNT, update, 1);
     var probes = Arrays.asList(Keys.PROBES.texts);
     time("lookup\t" + who, probes, Keys.COUNT, keys -> count(filter.containsMany(keys)), 0.5);
+  }
+
+  private void millionInTheirFormat() {
+    admin.flushAll();
+    million(
+        IN_THEIR_FORMAT,
+        RedisFilter.createRedisson(
+            jedis, "ours", Keys.COUNT, ERROR_RATE, Codec.STRING, KeyType.STRING));
+    List<String> sample = KEYS.subList(Keys.COUNT - 1000, Keys.COUNT);
+    if (redisson.<String>getBloomFilter("ours").contains(sample) != sample.size()) {
+      throw new AssertionError("Redisson misses keys that Bloomwire loaded");
+    }
   }
 
   private void race(
@@ -151,20 +169,25 @@ public final class RedisRace {
   }
 
   private void report() {
-    print("Java on Redis", times);
-    print("Java on Redis, the server's CPU", serverTimes);
+    print("", times);
+    print(", the server's CPU", serverTimes);
     System.out.println(
         "# Beside 1M keys, Redisson has its best time a key in batches of 100, 1,000 or 10,000.");
   }
 
-  private static void print(String title, Map<String, Double> rows) {
+  private static void print(String clock, Map<String, Double> rows) {
     for (String call : List.of("add\t", "lookup\t")) {
       for (String mode : List.of("batch of 100", "batch of 1,000")) {
         rows.merge(call + MILLION + "\tRedisson", rows.get(call + mode + "\tRedisson"), Math::min);
       }
+      String title = "Java, Redisson's format" + clock;
+      print(title, call + MILLION + "\tbloomwire", rows.remove(call + IN_THEIR_FORMAT));
+      print(title, call + MILLION + "\tRedisson", rows.get(call + MILLION + "\tRedisson"));
     }
-    rows.forEach(
-        (row, time) ->
-            System.out.printf(Locale.ROOT, "%s\turls\t1M\t%s\t%.2f%n", title, row, time));
+    rows.forEach((row, time) -> print("Java on Redis" + clock, row, time));
+  }
+
+  private static void print(String title, String row, double time) {
+    System.out.printf(Locale.ROOT, "%s\turls\t1M\t%s\t%.2f%n", title, row, time);
   }
 }
