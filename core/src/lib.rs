@@ -33,6 +33,8 @@ mod file;
 mod filter;
 #[cfg(feature = "foreign")]
 mod foreign;
+#[cfg(feature = "remote")]
+pub mod guard;
 mod hash;
 mod kernel;
 mod key;
@@ -66,7 +68,7 @@ pub use key::{Key, KeyRef};
 pub use parallel::{max_threads, set_max_threads};
 pub use params::Params;
 #[cfg(feature = "redis")]
-pub use redis_rs::RedisFilter;
+pub use redis_rs::{RedisFilter, RedisGuard};
 pub use scheme::Shape;
 #[cfg(feature = "std")]
 pub use shared::{Shared, SharedFilter};

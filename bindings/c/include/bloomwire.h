@@ -36,6 +36,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The seconds that other languages use for the window of a `first` when none is given.
+#define BLOOMWIRE_DEFAULT_WINDOW 10.0
+
+// Likewise, for the lease of a `claim` or an `extend`.
+#define BLOOMWIRE_DEFAULT_LEASE 30.0
+
+// Likewise, for how long a `complete` keeps its result.
+#define BLOOMWIRE_DEFAULT_KEEP 86400.0
+
+// The longest result, in bytes.
+#define BLOOMWIRE_MAX_RESULT 16777216
+
 // How many keys to take from a source at a time. The lease is renewed between steps.
 #define BLOOMWIRE_SOURCE_CHUNK 8192
 
@@ -47,6 +59,9 @@
 
 // A filter. It is opaque, and any number of threads may use it at once.
 typedef struct bloomwire_filter bloomwire_filter;
+
+// Makes a repeated request take effect once. Any number of threads may use it at once.
+typedef struct bloomwire_guard bloomwire_guard;
 
 // A call on a filter in Redis, which does no I/O itself. Freeing it half way is safe.
 typedef struct bloomwire_operation bloomwire_operation;
@@ -143,6 +158,27 @@ typedef struct bloomwire_chunk {
   size_t size;
 } bloomwire_chunk;
 
+// The proof of owning a claim. It may be copied, even to another process.
+typedef struct bloomwire_ticket {
+  // The key's digest and a random token.
+  uint8_t bytes[48];
+} bloomwire_ticket;
+
+// One of the `BLOOMWIRE_CLAIM_` numbers.
+typedef uint32_t bloomwire_claim_state;
+
+// What a caller found when it claimed a key.
+typedef struct bloomwire_claim {
+  // Which it was.
+  bloomwire_claim_state state;
+  // If acquired, the ticket, and otherwise zeros.
+  struct bloomwire_ticket ticket;
+  // If done, the result, which is valid until the operation is freed.
+  const void *result;
+  // The result's length in bytes.
+  size_t result_size;
+} bloomwire_claim;
+
 // One of the `BLOOMWIRE_STEP_` numbers.
 typedef uint32_t bloomwire_step_kind;
 
@@ -190,6 +226,18 @@ typedef struct bloomwire_redis_options {
   // Seconds that the caller may go without progress, or 0 for the default.
   double lease;
 } bloomwire_redis_options;
+
+// The caller owns the key until it completes or releases it, or its lease ends.
+#define BLOOMWIRE_CLAIM_ACQUIRED 1
+
+// Another caller owns it.
+#define BLOOMWIRE_CLAIM_IN_PROGRESS 2
+
+// An owner has completed it.
+#define BLOOMWIRE_CLAIM_DONE 3
+
+// It is owned or done under another fingerprint.
+#define BLOOMWIRE_CLAIM_CONFLICT 4
 
 // `data` is `size` bytes of keys end to end, and key `i` ends at byte `ends[i]`.
 #define BLOOMWIRE_KEYS_PACKED 1
@@ -268,7 +316,7 @@ typedef struct bloomwire_redis_options {
 // A rebuild or publish is in the way, or was cut short. Trying again later may work.
 #define BLOOMWIRE_ERROR_BUSY -13
 
-// Redis is out of memory.
+// Redis is out of memory, or a local guard is at its limit.
 #define BLOOMWIRE_ERROR_FULL -14
 
 // Redis is a read-only replica.
@@ -279,6 +327,9 @@ typedef struct bloomwire_redis_options {
 
 // The client, the connection, Redis or the source of keys failed in another way.
 #define BLOOMWIRE_ERROR_REDIS -17
+
+// A guard's claim is no longer the caller's: its lease ended, or it was completed or released.
+#define BLOOMWIRE_ERROR_CLAIM_LOST -18
 
 #ifdef __cplusplus
 extern "C" {
@@ -445,6 +496,59 @@ bloomwire_status bloomwire_redis_create_redisson(const void *name,
                                                  double ttl,
                                                  bool allow_empty,
                                                  struct bloomwire_operation **out);
+
+// Makes a guard whose keys in Redis start with `name_space` and a colon. A null one is "bloomwire".
+bloomwire_status bloomwire_guard_new(const void *name_space,
+                                     size_t size,
+                                     struct bloomwire_guard **out);
+
+// Makes a guard that only this process sees, whose operations are done at their first step. At a
+// limit it refuses, and forgets nothing. 0 takes the default: a million keys, 256 MiB of results.
+bloomwire_status bloomwire_guard_local(size_t max_keys,
+                                       size_t max_result_bytes,
+                                       struct bloomwire_guard **out);
+
+// Frees a guard, and leaves Redis as it is. Its operations stay usable. Null is ignored.
+void bloomwire_guard_free(struct bloomwire_guard *guard);
+
+// Answers yes to exactly one caller in `window` seconds; take that one answer with
+// `bloomwire_operation_take_answers`. The batch `key` holds the parts of one key.
+bloomwire_status bloomwire_guard_first(const struct bloomwire_guard *guard,
+                                       const struct bloomwire_keys *key,
+                                       double window,
+                                       struct bloomwire_operation **out);
+
+// Tries to own the key, whose parts are the batch `key`, for `lease` seconds. `fingerprint` holds
+// the parts of what the request asks for, or is null.
+bloomwire_status bloomwire_guard_claim(const struct bloomwire_guard *guard,
+                                       const struct bloomwire_keys *key,
+                                       const struct bloomwire_keys *fingerprint,
+                                       double lease,
+                                       struct bloomwire_operation **out);
+
+// Makes the lease end `lease` seconds from now. Like a complete or a release, its operation fails
+// with `BLOOMWIRE_ERROR_CLAIM_LOST` unless the ticket still owns its key.
+bloomwire_status bloomwire_guard_extend(const struct bloomwire_guard *guard,
+                                        const struct bloomwire_ticket *ticket,
+                                        double lease,
+                                        struct bloomwire_operation **out);
+
+// Ends the claim, and gives `result` to those who claim the key within `keep` seconds.
+bloomwire_status bloomwire_guard_complete(const struct bloomwire_guard *guard,
+                                          const struct bloomwire_ticket *ticket,
+                                          const void *result,
+                                          size_t result_size,
+                                          double keep,
+                                          struct bloomwire_operation **out);
+
+// Ends the claim, so that the next caller acquires the key.
+bloomwire_status bloomwire_guard_release(const struct bloomwire_guard *guard,
+                                         const struct bloomwire_ticket *ticket,
+                                         struct bloomwire_operation **out);
+
+// Gives the result of a claim.
+bloomwire_status bloomwire_operation_take_claim(struct bloomwire_operation *operation,
+                                                struct bloomwire_claim *out);
 
 // Runs the operation until it needs something or is done. A failure here is the operation's own.
 bloomwire_status bloomwire_operation_step(struct bloomwire_operation *operation,

@@ -9,6 +9,7 @@
 mod batch;
 mod filter;
 mod foreign;
+mod guard;
 mod keys;
 mod operation;
 mod params;
@@ -20,8 +21,8 @@ mod storage;
 use std::ffi::c_char;
 
 pub use {
-    batch::*, filter::*, foreign::*, keys::*, operation::*, params::*, redis::*, status::*,
-    storage::*,
+    batch::*, filter::*, foreign::*, guard::*, keys::*, operation::*, params::*, redis::*,
+    status::*, storage::*,
 };
 
 /// The library's version, such as "0.1.0". The string is static.

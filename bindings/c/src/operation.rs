@@ -67,7 +67,7 @@ pub struct bloomwire_operation {
     source: Option<Params>,
     commands: Vec<Command>,
     requests: Vec<bloomwire_request>,
-    result: Option<remote::Outcome>,
+    pub(crate) result: Option<remote::Outcome>,
 }
 
 /// What a `bloomwire_request` points into.
@@ -145,7 +145,7 @@ pub(crate) fn start<T: Into<remote::Outcome> + 'static>(
     status(|| put(out, || Ok(Box::into_raw(Box::new(new(make()?.map(T::into)))))))
 }
 
-fn out_of_turn<T>() -> Outcome<T> {
+pub(crate) fn out_of_turn<T>() -> Outcome<T> {
     Err(Failure::invalid(format_args!("the operation has no such request, need or result now")))
 }
 

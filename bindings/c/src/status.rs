@@ -46,7 +46,7 @@ pub const BLOOMWIRE_ERROR_REPLACED: bloomwire_status = -11;
 pub const BLOOMWIRE_ERROR_FOREIGN: bloomwire_status = -12;
 /// A rebuild or publish is in the way, or was cut short. Trying again later may work.
 pub const BLOOMWIRE_ERROR_BUSY: bloomwire_status = -13;
-/// Redis is out of memory.
+/// Redis is out of memory, or a local guard is at its limit.
 pub const BLOOMWIRE_ERROR_FULL: bloomwire_status = -14;
 /// Redis is a read-only replica.
 pub const BLOOMWIRE_ERROR_REPLICA: bloomwire_status = -15;
@@ -54,6 +54,8 @@ pub const BLOOMWIRE_ERROR_REPLICA: bloomwire_status = -15;
 pub const BLOOMWIRE_ERROR_DENIED: bloomwire_status = -16;
 /// The client, the connection, Redis or the source of keys failed in another way.
 pub const BLOOMWIRE_ERROR_REDIS: bloomwire_status = -17;
+/// A guard's claim is no longer the caller's: its lease ended, or it was completed or released.
+pub const BLOOMWIRE_ERROR_CLAIM_LOST: bloomwire_status = -18;
 
 thread_local! {
     static MESSAGE: RefCell<CString> = RefCell::default();
@@ -107,6 +109,7 @@ impl From<RedisError> for Failure {
             RedisErrorKind::Replaced => BLOOMWIRE_ERROR_REPLACED,
             RedisErrorKind::Foreign => BLOOMWIRE_ERROR_FOREIGN,
             RedisErrorKind::Busy => BLOOMWIRE_ERROR_BUSY,
+            RedisErrorKind::ClaimLost => BLOOMWIRE_ERROR_CLAIM_LOST,
             RedisErrorKind::Full => BLOOMWIRE_ERROR_FULL,
             RedisErrorKind::Replica => BLOOMWIRE_ERROR_REPLICA,
             RedisErrorKind::Denied => BLOOMWIRE_ERROR_DENIED,

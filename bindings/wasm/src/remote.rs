@@ -23,14 +23,8 @@ extern "C" {
     fn fill_randomly(bytes: &mut [u8]);
 }
 
-const JAVASCRIPT: Environment = Environment {
-    now: || Duration::from_micros((now() * 1e3) as u64),
-    random: || {
-        let mut bytes = [0; 8];
-        fill_randomly(&mut bytes);
-        u64::from_le_bytes(bytes)
-    },
-};
+const JAVASCRIPT: Environment =
+    Environment { now: || Duration::from_micros((now() * 1e3) as u64), fill_randomly };
 
 fn options(ttl: Option<f64>, lease: Option<f64>) -> Options {
     Options { ttl: ttl.map(Options::seconds), lease: lease.map(Options::seconds) }

@@ -1,6 +1,7 @@
 //! Filters in Redis through redis-rs.
 
 mod drive;
+mod guard;
 
 use alloc::vec::Vec;
 use core::time::Duration;
@@ -10,6 +11,7 @@ use redis::ConnectionLike;
 use crate::remote::{Environment, Options, Owner, RedisResult, RemoteFilter, SourceError};
 use crate::{BloomFilter, Key, Params, Stats};
 use drive::{run, run_with_source};
+pub use guard::RedisGuard;
 
 /// A filter that lives in Redis, which services in every language can share.
 ///

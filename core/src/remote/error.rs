@@ -33,7 +33,9 @@ pub enum RedisError {
          the one that was opened is lost"
     )]
     Replaced { key: String },
-    #[error("the key {key:?} holds something other than this filter, and was left alone")]
+    #[error(
+        "the key {key:?} holds something other than what Bloomwire expects there, and was left alone"
+    )]
     Foreign { key: String },
     #[error(
         "Redis has no bitmap at {key:?}: either nothing was added yet, or it was evicted and its \
@@ -55,16 +57,25 @@ pub enum RedisError {
     SourceFailed,
     #[error("the source of keys failed, so the filter was left as it was: {0}")]
     Source(SourceError),
+    #[error(
+        "the claim is no longer this caller's: its lease ended, or it was completed or released"
+    )]
+    ClaimLost,
+    #[error(
+        "the local guard is at its limit of {keys} keys or {result_bytes} bytes of results, and \
+         forgets none early: raise the limit or shorten their lives"
+    )]
+    GuardFull { keys: usize, result_bytes: usize },
     #[error("Redis is out of memory: {0}")]
     Full(String),
     #[error("this Redis is a read-only replica: {0}")]
     Replica(String),
-    #[error("Redis denies a script, command or key that the filter needs: {0}")]
+    #[error("Redis denies a script, command or key that Bloomwire needs: {0}")]
     Denied(String),
     #[error("the request to Redis failed: {0}")]
     Failed(String),
     #[error(
-        "the reply is not one that the filter's scripts give; does the client decode or deserialize it?"
+        "the reply is not one that Bloomwire's scripts give; does the client decode or deserialize it?"
     )]
     BadReply,
 }
@@ -82,7 +93,9 @@ pub enum RedisErrorKind {
     Foreign,
     /// A rebuild or publish is in the way, or was cut short. Trying again later may work.
     Busy,
-    /// The server is out of memory.
+    /// A guard's claim is no longer the caller's.
+    ClaimLost,
+    /// The server is out of memory, or a local guard is at its limit.
     Full,
     /// The server is a read-only replica.
     Replica,
@@ -106,7 +119,8 @@ impl RedisError {
             Self::Busy { .. } | Self::Unsettled { .. } | Self::LeaseLost { .. } => {
                 RedisErrorKind::Busy
             }
-            Self::Full(_) => RedisErrorKind::Full,
+            Self::ClaimLost => RedisErrorKind::ClaimLost,
+            Self::Full(_) | Self::GuardFull { .. } => RedisErrorKind::Full,
             Self::Replica(_) => RedisErrorKind::Replica,
             Self::Denied(_) => RedisErrorKind::Denied,
             Self::Failed(_) | Self::SourceFailed | Self::Source(_) | Self::BadReply => {
@@ -117,7 +131,7 @@ impl RedisError {
 
     /// Classifies a client's message. Clients drop or reword the error's code, and old servers
     /// bury it in a script's trace, so this goes by the server's sentence.
-    pub(super) fn from_client(message: String, key: &[u8]) -> Self {
+    pub(crate) fn from_client(message: String, key: &[u8]) -> Self {
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase));
         if says(&["wrong kind of value"]) {
             Self::Foreign { key: text(key) }
@@ -139,12 +153,12 @@ impl RedisError {
     }
 }
 
-pub(super) fn text(key: &[u8]) -> String {
+pub(crate) fn text(key: &[u8]) -> String {
     String::from_utf8_lossy(key).into_owned()
 }
 
 /// An error, or a reason to try again that only the inner calls see.
-pub(super) enum Fault {
+pub(crate) enum Fault {
     /// The key does not end in the trailer that we believed.
     Stale,
     /// The staging key is gone.

@@ -5,7 +5,7 @@
 //! that client's. `docs/redis.md` describes what is stored and what can go wrong.
 
 mod bitmaps;
-mod error;
+pub(crate) mod error;
 mod filter;
 mod foreign;
 mod header;
@@ -16,7 +16,7 @@ mod native;
 mod operation;
 mod options;
 mod replace;
-mod scripts;
+pub(crate) mod scripts;
 mod shard;
 mod staging;
 

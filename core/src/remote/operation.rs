@@ -78,7 +78,7 @@ pub struct Operation<'a, T> {
 }
 
 impl<'a, T> Operation<'a, T> {
-    pub(super) fn new<F>(conversation: impl FnOnce(Io) -> F) -> Self
+    pub(crate) fn new<F>(conversation: impl FnOnce(Io) -> F) -> Self
     where
         F: Future<Output = RedisResult<T>> + Send + 'a,
     {
@@ -86,9 +86,14 @@ impl<'a, T> Operation<'a, T> {
         Self { future: Some(Box::pin(conversation(io.clone()))), io }
     }
 
-    pub(super) fn failed(error: impl Into<RedisError>) -> Self {
+    pub(crate) fn failed(error: impl Into<RedisError>) -> Self {
         let error = error.into();
-        Self::new(|_| async { Err(error) })
+        Self::deferred(|| Err(error))
+    }
+
+    /// One that needs no server, and does its work at its first step.
+    pub(crate) fn deferred(work: impl FnOnce() -> RedisResult<T> + Send + 'a) -> Self {
+        Self::new(|_| async { work() })
     }
 
     /// The same operation with its result converted.
@@ -155,7 +160,7 @@ impl Mailbox {
 
 /// A conversation's way to its host. Only `send` may be awaited beside something else.
 #[derive(Clone, Default)]
-pub(super) struct Io(Arc<Mutex<Mailbox>>);
+pub(crate) struct Io(Arc<Mutex<Mailbox>>);
 
 impl Io {
     pub async fn send(&self, request: Request) -> Reply {

@@ -5,28 +5,34 @@ use core::time::Duration;
 
 use super::scripts::decimal;
 use super::{RedisError, RedisResult, RemoteFilter};
+use crate::guard::Claim;
 use crate::{BloomFilter, Stats};
 
 /// The clock and the randomness, which the crate does not have without `std`.
 #[derive(Debug, Clone, Copy)]
 pub struct Environment {
-    /// The time since any fixed moment. It only paces the renewal of leases.
+    /// The time since any fixed moment, on a clock that never jumps.
     pub now: fn() -> Duration,
-    /// Bits that differ between calls, processes and machines, after a fork too.
-    pub random: fn() -> u64,
+    /// Gives bytes that cannot be guessed, and differ after a fork too.
+    pub fill_randomly: fn(&mut [u8]),
 }
 
 impl Environment {
     /// The operating system's.
     #[cfg(feature = "std")]
     pub const SYSTEM: Self = Self {
-        now: || std::time::UNIX_EPOCH.elapsed().unwrap_or_default(),
-        random: || getrandom::u64().expect("the system gives random numbers"),
+        now: || {
+            static START: spin::Once<std::time::Instant> = spin::Once::new();
+            START.call_once(std::time::Instant::now).elapsed()
+        },
+        fill_randomly: |bytes| getrandom::fill(bytes).expect("the system gives random numbers"),
     };
 
     /// Never 0, which marks a value that has no lineage yet.
-    pub(super) fn token(self) -> u64 {
-        (self.random)().max(1)
+    pub(crate) fn token(self) -> u64 {
+        let mut bytes = [0; 8];
+        (self.fill_randomly)(&mut bytes);
+        u64::from_le_bytes(bytes).max(1)
     }
 }
 
@@ -51,7 +57,7 @@ impl Options {
         Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)
     }
 
-    pub(super) fn validate(self) -> RedisResult<()> {
+    pub(crate) fn validate(self) -> RedisResult<()> {
         let allowed = Duration::from_millis(1)..=Duration::from_secs(100 * 366 * 86_400);
         if [self.ttl, self.lease].iter().flatten().all(|time| allowed.contains(time)) {
             return Ok(());
@@ -61,7 +67,7 @@ impl Options {
 }
 
 /// The command that makes a key expire after `ttl`, or never.
-pub(super) fn expiry(ttl: Option<Duration>) -> RedisResult<Vec<Vec<u8>>> {
+pub(crate) fn expiry(ttl: Option<Duration>) -> RedisResult<Vec<Vec<u8>>> {
     Options { ttl, lease: None }.validate()?;
     Ok(match ttl {
         Some(ttl) => vec![b"PEXPIRE".into(), decimal(ttl.as_millis() as u64)],
@@ -79,6 +85,7 @@ pub enum Outcome {
     Snapshot(BloomFilter),
     Stats(Stats),
     Ttl(Option<Duration>),
+    Claim(Claim),
 }
 
 macro_rules! outcomes {
@@ -95,6 +102,8 @@ outcomes!(
     () => |()| Self::Nothing,
     RemoteFilter => Self::Filter,
     Vec<bool> => Self::Answers,
+    bool => |answer| Self::Answers(vec![answer]),
+    Claim => Self::Claim,
     BloomFilter => Self::Snapshot,
     Stats => Self::Stats,
     Option<Duration> => Self::Ttl

@@ -8,7 +8,7 @@ use super::error::{Fault, text};
 use super::operation::Io;
 use super::{RedisError, Request};
 
-pub(super) struct Script {
+pub(crate) struct Script {
     source: &'static str,
     hash: Once<String>,
 }
@@ -25,15 +25,15 @@ macro_rules! script {
         include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/remote/lua/", $file, ".lua"))
     };
 }
-pub(super) use script;
+pub(crate) use script;
 
-pub(super) static INSPECT: Script = script!("inspect");
-pub(super) static READ: Script = script!("guard", "blocks", "read");
-pub(super) static WRITE: Script = script!("guard", "blocks", "union", "pieces", "write");
-pub(super) static FILL: Script = script!("guard", "blocks", "union", "pieces", "fill");
-pub(super) static COMMAND: Script = script!("guard", "command");
-pub(super) static STAGE: Script = script!("guard", "stage");
-pub(super) static SWAP: Script = script!("guard", "swap");
+pub(crate) static INSPECT: Script = script!("inspect");
+pub(crate) static READ: Script = script!("guard", "blocks", "read");
+pub(crate) static WRITE: Script = script!("guard", "blocks", "union", "pieces", "write");
+pub(crate) static FILL: Script = script!("guard", "blocks", "union", "pieces", "fill");
+pub(crate) static COMMAND: Script = script!("guard", "command");
+pub(crate) static STAGE: Script = script!("guard", "stage");
+pub(crate) static SWAP: Script = script!("guard", "swap");
 
 impl Script {
     pub const fn new(source: &'static str) -> Self {
@@ -76,7 +76,7 @@ fn is_unknown_script(message: &str) -> bool {
 }
 
 /// Runs one command on `key`, if it still ends in `trailer`, and gives the integer reply.
-pub(super) async fn command(
+pub(crate) async fn command(
     io: &Io,
     key: &[u8],
     trailer: &[u8],
@@ -85,17 +85,17 @@ pub(super) async fn command(
     integer(COMMAND.run(io, key, &[&[trailer], words].concat()).await?)
 }
 
-pub(super) fn integer(reply: Vec<u8>) -> Result<i64, Fault> {
+pub(crate) fn integer(reply: Vec<u8>) -> Result<i64, Fault> {
     Ok(i64::from_le_bytes(reply.try_into().map_err(|_| RedisError::BadReply)?))
 }
 
-pub(super) fn decimal(number: u64) -> Vec<u8> {
+pub(crate) fn decimal(number: u64) -> Vec<u8> {
     itoa::Buffer::new().format(number).into()
 }
 
 /// A MessagePack array of strings. Clients pay for each argument, and Lua unpacks this one in a
 /// single call.
-pub(super) struct Words {
+pub(crate) struct Words {
     packed: Vec<u8>,
     count: u32,
 }
@@ -131,7 +131,7 @@ impl Words {
 }
 
 /// The first and last offset of each piece of `len` bytes.
-pub(super) fn ranges(starts: impl ExactSizeIterator<Item = u64>, len: u64) -> Vec<u8> {
+pub(crate) fn ranges(starts: impl ExactSizeIterator<Item = u64>, len: u64) -> Vec<u8> {
     let mut words = Words::with_capacity(2 * starts.len());
     starts.for_each(|start| _ = words.push_number(start).push_number(start + len - 1));
     words.finish()

@@ -10,8 +10,10 @@ use bloomwire::remote::{
 use redis::Connection;
 
 /// Follows `fastrand::seed`. The clock jumps about, so that leases are renewed at random moments.
-pub const SEEDED: Environment =
-    Environment { now: || Duration::from_secs(fastrand::u64(..100)), random: || fastrand::u64(..) };
+pub const SEEDED: Environment = Environment {
+    now: || Duration::from_secs(fastrand::u64(..100)),
+    fill_randomly: fastrand::fill,
+};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Delivery {
