@@ -83,7 +83,7 @@ pub fn packed(data: &[u8], ends: &[usize]) -> bloomwire_keys {
 }
 
 /// The items of a chunk's keys end to end, and where each key ends.
-fn read_chunk<T: crate::env::Item>(
+pub fn read_chunk<T: crate::env::Item>(
     env: Env,
     data: &Array<T>,
     ends: &Array<u32>,

@@ -24,6 +24,7 @@ mod env;
 mod filter;
 mod foreign;
 mod gathered;
+mod guard;
 mod keys;
 mod params;
 mod redis;

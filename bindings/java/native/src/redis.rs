@@ -31,7 +31,7 @@ impl Remote {
 pub struct Operation(u64);
 
 impl Operation {
-    fn get<'call>(self) -> Option<&'call mut bloomwire_operation> {
+    pub fn get<'call>(self) -> Option<&'call mut bloomwire_operation> {
         // SAFETY: it came from `start`, and one Java thread uses it and then frees it.
         unsafe { (self.0 as *mut bloomwire_operation).as_mut() }
     }

@@ -154,7 +154,7 @@ final class Batch {
     return all.toArray();
   }
 
-  private static boolean isKey(Object key) {
+  static boolean isKey(Object key) {
     return key instanceof String
         || key instanceof byte[]
         || key instanceof Character
@@ -166,7 +166,11 @@ final class Batch {
   }
 
   private static RuntimeException refusal(Object key, int index) {
-    String start = "key " + Integer.toUnsignedString(index) + " is ";
+    return refusal(key, "key " + Integer.toUnsignedString(index));
+  }
+
+  static RuntimeException refusal(Object key, String what) {
+    String start = what + " is ";
     return key == null
         ? new NullPointerException(start + "null")
         : new IllegalArgumentException(

@@ -32,6 +32,8 @@ public class BloomwireException extends RuntimeException {
     DENIED,
     /** See {@link RedisFilterException.Failed}. */
     FAILED,
+    /** See {@link RedisFilterException.ClaimLost}. */
+    CLAIM_LOST,
     /** Bloomwire hit a bug of its own. */
     INTERNAL
   }

@@ -2,6 +2,7 @@ package io.bloomwire;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 
 /**
  * The raw bridge. Nothing here checks its arguments: arrays must not be null, and a filter must be
@@ -9,7 +10,7 @@ import java.nio.ByteBuffer;
  */
 final class Native {
   /** Raised here and in the library whenever a native method changes. */
-  private static final int REVISION = 3;
+  private static final int REVISION = 4;
 
   static {
     NativeLibrary.load();
@@ -26,6 +27,11 @@ final class Native {
   static native long address(ByteBuffer direct);
 
   static native byte[] utf8(char[] text, boolean keepSurrogates);
+
+  /** With each lone surrogate as U+FFFD, where the JDK would write a question mark. */
+  static byte[] utf8(String what, String text) {
+    return utf8(Objects.requireNonNull(text, what).toCharArray(), false);
+  }
 
   static native long[] plan(long capacity, double errorRate, int shards);
 
@@ -141,6 +147,38 @@ final class Native {
   static native long[] redisParams(long remote);
 
   static native void freeRemote(long remote);
+
+  static native long guardNew(byte[] namespace);
+
+  /** A limit of 0 is the library's default. */
+  static native long guardLocal(long maxKeys, long maxResultBytes);
+
+  static native void freeGuard(long guard);
+
+  static native long guardFirst(long guard, byte[] key, int[] ends, int count, double window);
+
+  static native long guardClaim(
+      long guard,
+      byte[] key,
+      int[] keyEnds,
+      int keyCount,
+      byte[] fingerprint,
+      int[] fingerprintEnds,
+      int fingerprintCount,
+      double lease);
+
+  static native long guardExtend(long guard, byte[] ticket, double lease);
+
+  static native long guardComplete(
+      long guard, byte[] ticket, byte[] result, int length, double keep);
+
+  static native long guardRelease(long guard, byte[] ticket);
+
+  static native int claimState(long operation);
+
+  static native byte[] claimTicket(long operation);
+
+  static native byte[] claimResult(long operation);
 
   static native long[] step(long operation);
 

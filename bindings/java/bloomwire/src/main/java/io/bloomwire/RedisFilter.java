@@ -39,7 +39,7 @@ public final class RedisFilter extends Filter {
   }
 
   private static byte[] bytes(String name) {
-    return Native.utf8(Objects.requireNonNull(name, "name").toCharArray(), false);
+    return Native.utf8("name", name);
   }
 
   /**

@@ -1,8 +1,8 @@
 package io.bloomwire;
 
 /**
- * A failed call on a filter in Redis, which never stands for "absent". If the client threw, its
- * exception is the cause.
+ * A failed call on a filter in Redis or on a {@link Guard}, which never stands for an answer. If
+ * the client threw, its exception is the cause.
  */
 public abstract class RedisFilterException extends BloomwireException {
   private static final long serialVersionUID = 1;
@@ -47,7 +47,7 @@ public abstract class RedisFilterException extends BloomwireException {
     }
   }
 
-  /** The server is out of memory. */
+  /** The server is out of memory, or a local guard is at its limit. */
   public static final class Full extends RedisFilterException {
     private static final long serialVersionUID = 1;
 
@@ -71,6 +71,15 @@ public abstract class RedisFilterException extends BloomwireException {
 
     Denied(String message) {
       super(Kind.DENIED, message);
+    }
+  }
+
+  /** A claim was never acquired, or has ended, or its lease has run out. */
+  public static final class ClaimLost extends RedisFilterException {
+    private static final long serialVersionUID = 1;
+
+    ClaimLost(String message) {
+      super(Kind.CLAIM_LOST, message);
     }
   }
 

@@ -21,6 +21,7 @@ final class Statuses {
   private static final int REPLICA = -15;
   private static final int DENIED = -16;
   private static final int FAILED = -17;
+  private static final int CLAIM_LOST = -18;
 
   private Statuses() {}
 
@@ -58,6 +59,8 @@ final class Statuses {
         throw new RedisFilterException.Denied(message);
       case FAILED:
         throw new RedisFilterException.Failed(message);
+      case CLAIM_LOST:
+        throw new RedisFilterException.ClaimLost(message);
       default:
         throw new BloomwireException(Kind.INTERNAL, message);
     }
