@@ -1,8 +1,9 @@
 """Runs a job of ../tests/languages.rs through the wheel."""
 
 import sys
+import time
 
-from bloomwire import BloomFilter, Params, RedisFilter
+from bloomwire import BloomFilter, Guard, Params, RedisFilter
 from redis import Redis
 
 
@@ -23,6 +24,18 @@ def add_in_each_way(shared):
 
 def print_answers(filter):
     print("".join(str(int(found)) for found in filter.contains_many(keys)))
+
+
+def race(port, namespace, racers):
+    client = Redis("127.0.0.1", int(port))
+    guard, firsts, claims = Guard(client, namespace), "", ""
+    client.incr("ready")
+    while int(client.get("ready")) < int(racers):
+        time.sleep(0.001)
+    for key in keys:
+        firsts += str(int(guard.first(key, 60)))
+        claims += {"acquired": "1", "in_progress": "0"}[guard.claim(key, "f", 60).status]
+    print(firsts, claims, sep="\n")
 
 
 keys = []
@@ -56,5 +69,7 @@ for line in sys.stdin:
             add_in_each_way(open_redisson(port, name, member))
         case ["redisson-check", port, name, member]:
             print_answers(open_redisson(port, name, member))
+        case ["guard-race", port, namespace, racers]:
+            race(port, namespace, racers)
         case _:
             sys.exit(f"unknown line: {line}")

@@ -1,5 +1,7 @@
 """A fast Bloom filter whose bytes are a Redis bitmap, the same in every language."""
 
+from bloomwire._guard import Claim, Guard
+from bloomwire._guard_base import ClaimStatus
 from bloomwire._native import ArrowAnswers, BloomFilter, Params, max_threads, set_max_threads
 from bloomwire._native import __version__ as __version__
 from bloomwire._redis_filter import RedisFilter
@@ -7,6 +9,7 @@ from bloomwire._schemes import Codec, Funnel, KeyType, Scheme
 from bloomwire._stats import Stats
 from bloomwire.errors import (
     BloomwireError,
+    ClaimLostError,
     FileError,
     FilterBusyError,
     FilterMissingError,
@@ -30,6 +33,9 @@ __all__ = [
     "ArrowAnswers",
     "BloomFilter",
     "BloomwireError",
+    "Claim",
+    "ClaimLostError",
+    "ClaimStatus",
     "Codec",
     "FileError",
     "FilterBusyError",
@@ -38,6 +44,7 @@ __all__ = [
     "ForeignValueError",
     "FormatError",
     "Funnel",
+    "Guard",
     "IncompatibleError",
     "InvalidArgumentError",
     "KeyType",

@@ -25,14 +25,14 @@ class Client:
         )
         if is_pipeline:
             raise InvalidArgumentError(
-                "a filter needs each reply at once, so pass the client and not a pipeline"
+                "Bloomwire needs each reply at once, so pass the client and not a pipeline"
             )
         if not is_a(client, self.package, "Redis", "RedisCluster"):
             given = type(client)
             raise InvalidArgumentError(
                 f"the client must be a {self.package}.Redis or {self.package}.RedisCluster, not "
-                f"{given.__module__}.{given.__name__}; bloomwire.RedisFilter takes synchronous "
-                "clients, and bloomwire.asyncio.RedisFilter those of redis.asyncio"
+                f"{given.__module__}.{given.__name__}; bloomwire takes synchronous clients, "
+                "and bloomwire.asyncio those of redis.asyncio"
             )
         self._client = client
         # A pipeline would take a second connection, which may be on another database.

@@ -15,7 +15,7 @@ Source = Callable[[], Any]
 
 
 async def converse(
-    client: Client, operation: Operation[Result], source: Source | None = None
+    client: Client | None, operation: Operation[Result], source: Source | None = None
 ) -> Result:
     chunks = None
     client_errors: dict[str, Exception] = {}
@@ -27,6 +27,7 @@ async def converse(
             step, value = operation.resume(given)
             if step == "done":
                 break
+            assert client is not None, "a local guard is done at its first step"
             try:
                 if step == "send":
                     given = [_reply(reply, client_errors) for reply in await client.send(value)]

@@ -16,6 +16,7 @@ from typing import (
 
 from typing_extensions import Buffer, Self
 
+from bloomwire._guard_base import ClaimStatus
 from bloomwire._schemes import Codec, Funnel, KeyType, Scheme
 from bloomwire._stats import Stats
 
@@ -24,9 +25,11 @@ __all__ = [
     "ArrowAnswers",
     "BloomFilter",
     "Call",
+    "CoreGuard",
     "Operation",
     "Params",
     "Remote",
+    "Ticket",
     "__version__",
     "max_threads",
     "set_max_threads",
@@ -35,6 +38,7 @@ __version__: str
 SOURCE_CHUNK: int
 
 _Key: TypeAlias = str | Buffer | SupportsIndex
+_Parts: TypeAlias = _Key | Sequence[_Key]
 _Whole: TypeAlias = SupportsIndex | float
 _Time: TypeAlias = float | timedelta
 _Result = TypeVar("_Result")
@@ -240,3 +244,26 @@ class Remote:
     def ttl(self) -> Operation[float | None]: ...
     def expire(self, ttl: _Time | None) -> Operation[None]: ...
     def delete(self) -> Operation[None]: ...
+
+@final
+class Ticket: ...
+
+@final
+class CoreGuard:
+    NAMESPACE: ClassVar[str]
+    WINDOW: ClassVar[int]
+    LEASE: ClassVar[int]
+    KEEP: ClassVar[int]
+    MAX_KEYS: ClassVar[int]
+    MAX_RESULT_BYTES: ClassVar[int]
+    @staticmethod
+    def redis(namespace: bytes) -> CoreGuard: ...
+    @staticmethod
+    def local(max_keys: _Whole, max_result_bytes: _Whole) -> CoreGuard: ...
+    def first(self, key: _Parts, ttl: _Time) -> Operation[bool]: ...
+    def claim(
+        self, key: _Parts, fingerprint: _Parts | None, lease: _Time
+    ) -> Operation[tuple[ClaimStatus, Ticket | None, bytes | None]]: ...
+    def extend(self, ticket: Ticket, lease: _Time) -> Operation[None]: ...
+    def complete(self, ticket: Ticket, result: str | Buffer, ttl: _Time) -> Operation[None]: ...
+    def release(self, ticket: Ticket) -> Operation[None]: ...

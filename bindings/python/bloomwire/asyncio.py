@@ -1,4 +1,4 @@
-"""Filters in Redis, through the clients of `redis.asyncio`."""
+"""Filters in Redis and the guard, through the clients of `redis.asyncio`."""
 
 from __future__ import annotations
 
@@ -8,17 +8,18 @@ from typing import TYPE_CHECKING, Any, NoReturn, overload
 
 from bloomwire._clients import Client
 from bloomwire._conversation import Source, converse
+from bloomwire._guard_base import ClaimBase, GuardBase
 from bloomwire._handle import Handle, encode, members
-from bloomwire._native import BloomFilter, Params, Remote
+from bloomwire._native import BloomFilter, CoreGuard, Params, Remote
 from bloomwire._schemes import Codec, Funnel, KeyType
 from bloomwire._stats import Stats
 
 if TYPE_CHECKING:
-    from typing_extensions import Self
+    from typing_extensions import Buffer, Self
 
-    from bloomwire._native import _Column, _Key, _Time, _Whole
+    from bloomwire._native import _Column, _Key, _Parts, _Time, _Whole
 
-__all__ = ["RedisFilter"]
+__all__ = ["Claim", "Guard", "RedisFilter"]
 
 
 class _AsyncClient(Client):
@@ -176,3 +177,39 @@ class RedisFilter(Handle):
 
     async def delete(self) -> None:
         await converse(self._client, self._remote.delete())
+
+
+class Guard(GuardBase):
+    """`bloomwire.Guard`, with `first` and `claim` to be awaited, on a local guard too.
+
+    The client is a `redis.asyncio.Redis` or a `redis.asyncio.RedisCluster`.
+    """
+
+    _adapter = _AsyncClient
+
+    async def first(self, key: _Parts, ttl: _Time = CoreGuard.WINDOW) -> bool:
+        return await converse(self._client, self._core.first(key, ttl))
+
+    async def claim(
+        self, key: _Parts, fingerprint: _Parts | None = None, lease: _Time = CoreGuard.LEASE
+    ) -> Claim:
+        return Claim(self, *await converse(self._client, self._core.claim(key, fingerprint, lease)))
+
+
+class Claim(ClaimBase):
+    """`bloomwire.Claim`, with calls to be awaited: `async with await guard.claim(key) as claim`."""
+
+    async def extend(self, lease: _Time = CoreGuard.LEASE) -> None:
+        await self._extend(lease)
+
+    async def complete(self, result: str | Buffer = b"", ttl: _Time = CoreGuard.KEEP) -> None:
+        await self._complete(result, ttl)
+
+    async def release(self) -> None:
+        await self._release()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        await self._leave(error)

@@ -40,8 +40,12 @@ class FileError(BloomwireError, OSError):
     """A file could not be read or written. It has `errno` and `filename`."""
 
 
+class ClaimLostError(BloomwireError):
+    """A guard's claim was never acquired, or has been ended, or its lease ran out."""
+
+
 class RedisFilterError(BloomwireError):
-    """A call on a filter in Redis failed. The client's exception, if any, is its `__cause__`."""
+    """A Redis filter's or a guard's call failed. Any exception of the client is its `__cause__`."""
 
 
 class FilterMissingError(RedisFilterError):
@@ -61,7 +65,7 @@ class FilterBusyError(RedisFilterError):
 
 
 class RedisFullError(RedisFilterError):
-    """The server is out of memory."""
+    """The server is out of memory, or a local guard is at its limit."""
 
 
 class RedisReplicaError(RedisFilterError):

@@ -48,18 +48,19 @@ pub fn dump_chunk(reply: &Bound<'_, PyAny>) -> PyResult<(u64, PyBackedBytes)> {
     Ok((whole("a chunk's iterator", &iterator)?, data))
 }
 
-/// A number of seconds or a `timedelta`. The core refuses one that is out of range.
 pub fn duration(value: &Bound<'_, PyAny>) -> PyResult<Option<Duration>> {
-    if value.is_none() {
-        return Ok(None);
-    }
+    if value.is_none() { Ok(None) } else { required_duration(value).map(Some) }
+}
+
+/// A number of seconds or a `timedelta`. The core refuses one that is out of range.
+pub fn required_duration(value: &Bound<'_, PyAny>) -> PyResult<Duration> {
     let seconds = if value.is_instance_of::<PyDelta>() {
         value.call_method0("total_seconds")?.extract().ok()
     } else {
         value.extract().ok().filter(|_| !value.is_instance_of::<PyBool>())
     };
     let message = || format!("a TTL or a lease is seconds or a timedelta, not {value:?}");
-    Ok(Some(Options::seconds(seconds.ok_or_else(|| PyTypeError::new_err(message()))?)))
+    Ok(Options::seconds(seconds.ok_or_else(|| PyTypeError::new_err(message()))?))
 }
 
 pub fn path(value: &Bound<'_, PyAny>) -> PyResult<PathBuf> {

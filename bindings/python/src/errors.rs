@@ -23,6 +23,7 @@ pub fn redis_exception(error: RedisError) -> PyErr {
         RedisErrorKind::Replaced => "FilterReplacedError",
         RedisErrorKind::Foreign => "ForeignValueError",
         RedisErrorKind::Busy => "FilterBusyError",
+        RedisErrorKind::ClaimLost => "ClaimLostError",
         RedisErrorKind::Full => "RedisFullError",
         RedisErrorKind::Replica => "RedisReplicaError",
         RedisErrorKind::Denied => "RedisDeniedError",

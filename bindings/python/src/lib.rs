@@ -38,6 +38,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<columns::ArrowAnswers>()?;
     module.add_class::<remote::Remote>()?;
     module.add_class::<remote::Operation>()?;
+    module.add_class::<remote::CoreGuard>()?;
+    module.add_class::<remote::Ticket>()?;
     module.add("SOURCE_CHUNK", bloomwire::remote::SOURCE_CHUNK)?;
     module.add_function(wrap_pyfunction!(set_max_threads, module)?)?;
     module.add_function(wrap_pyfunction!(max_threads, module)?)?;

@@ -78,7 +78,8 @@ pub fn to_vec(key: &Bound<'_, PyAny>, keeps_surrogates: bool) -> PyResult<Vec<u8
     })
 }
 
-fn convert<T>(
+/// Runs `work` on any key.
+pub fn convert<T>(
     key: &Bound<'_, PyAny>,
     keeps_surrogates: bool,
     work: impl FnOnce(KeyRef<'_>) -> T,

@@ -1,5 +1,6 @@
 //! A filter in Redis, as operations that `bloomwire._conversation` runs.
 
+mod guard;
 mod operation;
 
 use std::{mem::take, ops::Deref, time::Duration};
@@ -8,6 +9,7 @@ use bloomwire::remote::{Environment, Options, Owner, RemoteFilter};
 use bloomwire::{Funnel, SharedFilter};
 use pyo3::prelude::*;
 
+pub use guard::{CoreGuard, Ticket};
 pub use operation::Operation;
 
 use crate::arguments::{choice, duration, whole};

@@ -7,11 +7,11 @@ use bloomwire::remote::{self, Input, Outcome, Reply, Request, Step};
 use pyo3::types::{PyBool, PyBytes, PyList, PyString};
 use pyo3::{IntoPyObjectExt, intern, prelude::*};
 
-use super::Remote;
+use super::{Remote, guard::claim_tuple};
 use crate::filter::{BloomFilter, stats_tuple};
 use crate::{batch::Call, errors::redis_exception, params::Params};
 
-/// A call on a filter in Redis, which does nothing until it is resumed.
+/// A call on a filter in Redis or on a guard, which does nothing until it is resumed.
 #[pyclass(generic, module = "bloomwire._native")]
 pub struct Operation {
     /// Never locked: the mutex only makes it `Sync`.
@@ -50,6 +50,7 @@ impl Operation {
             (Outcome::Filter(filter), _) => Remote(filter).into_bound_py_any(py),
             (Outcome::Snapshot(copy), _) => BloomFilter(copy.into_shared()).into_bound_py_any(py),
             (Outcome::Stats(stats), _) => stats_tuple(py, stats),
+            (Outcome::Claim(claim), _) => claim_tuple(py, claim),
             (Outcome::Ttl(ttl), _) => ttl.map(|ttl| ttl.as_secs_f64()).into_bound_py_any(py),
         }
     }
