@@ -123,6 +123,7 @@ task_bench() {
   cargo build --quiet --locked --release --features bench --example rust-batch --target-dir "$BUILDS/bench"
   python bench/bench.py "$inputs" "$BUILDS/bench/release/examples/rust-batch" "$@"
   with_redis python bench/on_redis.py "$inputs" "$@"
+  with_redis python bench/guard.py "$@"
 }
 
 run_installed() {

@@ -7,14 +7,15 @@ from uuid import uuid4
 import bloomwire.asyncio
 import pytest
 import redis
-import redis.asyncio
+import redis.asyncio.retry
 from redis._parsers import _AsyncRESP2Parser, _RESP2Parser
+from redis.backoff import NoBackoff
 
 HOST = "127.0.0.1"
 
 
 class Blocking:
-    """An asyncio object whose calls block, so that one suite serves both kinds of filter."""
+    """An asyncio object whose calls block, so that one suite serves both kinds of caller."""
 
     def __init__(self, target, wait):
         self.target, self.wait = target, wait
@@ -26,10 +27,16 @@ class Blocking:
 
         def call(*arguments, **options):
             result = self.wait(found(*arguments, **options))
-            is_filter = isinstance(result, bloomwire.asyncio.RedisFilter)
-            return Blocking(result, self.wait) if is_filter else result
+            is_ours = isinstance(result, (bloomwire.asyncio.RedisFilter, bloomwire.asyncio.Claim))
+            return Blocking(result, self.wait) if is_ours else result
 
         return call
+
+    def __enter__(self):
+        return self.__aenter__()
+
+    def __exit__(self, *error):
+        return self.__aexit__(*error)
 
 
 class Setup:
@@ -41,10 +48,18 @@ class Setup:
         self.port = int(os.environ["REDIS_CLUSTER_PORT" if self.is_cluster else "REDIS_PORT"])
         self.class_name = "RedisCluster" if self.is_cluster else "Redis"
         self.admin = getattr(redis, self.class_name)(host=HOST, port=self.port)
-        self.filters = bloomwire.RedisFilter
-        if self.is_async:
-            self.filters = Blocking(bloomwire.asyncio.RedisFilter, wait)
+        self.package = bloomwire.asyncio if self.is_async else bloomwire
+        self.filters = self.blocking(self.package.RedisFilter)
         self.client = self.connect()
+
+    def blocking(self, target):
+        return Blocking(target, self.wait) if self.is_async else target
+
+    def no_retry(self):
+        return (redis.asyncio.retry if self.is_async else redis.retry).Retry(NoBackoff(), 0)
+
+    def guard(self, namespace, **options):
+        return self.blocking(self.package.Guard(self.connect(**options), namespace))
 
     def connect(self, without_hiredis=False, **options):
         package = redis.asyncio if self.is_async else redis

@@ -4,8 +4,7 @@ from types import NoneType
 import bloomwire
 import pytest
 import redis
-import redis.asyncio.retry
-from redis.backoff import NoBackoff
+import redis.asyncio
 
 
 def all_fail(f, error, cause=NoneType, reads=True):
@@ -79,8 +78,7 @@ def test_an_acl(on, name, rule):
 
 def test_a_closed_connection(on, name):
     on.on_every_node("ACL SETUSER", name, "on", ">secret", "~*", "+@all")
-    retry = (redis.asyncio.retry if on.is_async else redis.retry).Retry(NoBackoff(), 0)
-    client = on.connect(username=name, password="secret", retry=retry)
+    client = on.connect(username=name, password="secret", retry=on.no_retry())
     f = on.filters.create(client, name, 10_000, shards=3)
     # This closes the user's connections, and refuses new ones.
     on.on_every_node("ACL DELUSER", name)
