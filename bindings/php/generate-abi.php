@@ -10,7 +10,7 @@ preg_match_all('/^#define BLOOMWIRE_(\w+) (\S+)$/m', $header, $constants, PREG_S
 $rewrites = [
     '/^#.*|typedef struct \w+ \w+;/m' => '',
     // A handle is passed as an integer: FFI would check a pointer's type on every call.
-    '/(const )?struct bloomwire_(filter|redis_filter|operation) \*/' => 'uintptr_t ',
+    '/(const )?struct bloomwire_(filter|redis_filter|guard|operation) \*/' => 'uintptr_t ',
     // FFI lets a PHP string stand for an output array only if that is untyped.
     '/\b(bool|uint64_t) \*/' => 'void *',
     // FFI would read a `const char *` as text that ends in NUL, and words are binary.

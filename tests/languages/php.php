@@ -4,11 +4,16 @@
 
 declare(strict_types=1);
 
-use Bloomwire\{BloomFilter, Params, RedisFilter};
+use Bloomwire\{BloomFilter, ClaimStatus, Guard, Params, RedisFilter};
 
-$open = function (string $port, string $name, ?string $member = null): RedisFilter {
+$connect = function (string $port): Redis {
     $redis = new Redis();
     $redis->connect('127.0.0.1', (int) $port);
+    return $redis;
+};
+
+$open = function (string $port, string $name, ?string $member = null) use ($connect): RedisFilter {
+    $redis = $connect($port);
     return $member === null
         ? RedisFilter::open($redis, $name)
         : RedisFilter::openRedisson($redis, $name, knownMember: $member);
@@ -58,6 +63,23 @@ while (($line = fgets(STDIN)) !== false) {
         case 'redis-snapshot':
             [$port, $name, $path] = $fields;
             $open($port, $name)->snapshot()->save($path);
+            break;
+        case 'guard-race':
+            [$port, $namespace, $racers] = $fields;
+            $guard = new Guard($redis = $connect($port), $namespace);
+            $redis->incr('ready');
+            while ((int) $redis->get('ready') < (int) $racers) {
+                usleep(1000);
+            }
+            [$firsts, $claims] = ['', ''];
+            foreach ($keys as $key) {
+                $firsts .= (int) $guard->first($key, 60);
+                $claims .= match ($guard->claim($key, 'f', 60)->status) {
+                    ClaimStatus::Acquired => 1,
+                    ClaimStatus::InProgress => 0,
+                };
+            }
+            echo "$firsts\n$claims\n";
             break;
         default:
             throw new UnexpectedValueException("unknown line: $line");

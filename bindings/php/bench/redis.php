@@ -1,11 +1,11 @@
 <?php
 
-// A filter on the Redis in REDIS_PORT, through phpredis. Prints rows for benches/report.py.
+// A filter and a guard on the Redis in REDIS_PORT, through phpredis. Prints rows for benches/report.py.
 // usage: redis.php INPUTS
 
 declare(strict_types=1);
 
-use Bloomwire\{BloomFilter, RedisFilter};
+use Bloomwire\{BloomFilter, Guard, RedisFilter};
 
 require __DIR__ . '/../vendor/autoload.php';
 
@@ -44,4 +44,23 @@ foreach ($modes as $mode => [$size, $count, $add, $lookUp]) {
     foreach ($best as $operation => $time) {
         printf("PHP on Redis\turls\t1M\t%s\t%s\tbloomwire\t%.2f\n", $operation, $mode, $time);
     }
+}
+
+$guard = new Guard($redis, 'bench');
+$uuid = fn (): string => vsprintf('%s%s-%s-%s-%s-%s%s%s', str_split(bin2hex(random_bytes(16)), 4));
+$contenders = [
+    'bloomwire' => fn (string $key) => $guard->first($key),
+    'SET NX PX' => fn (string $key) => $redis->set($key, random_bytes(16), ['nx', 'px' => 10_000]),
+];
+$best = [];
+for ($turn = 0; $turn < 40; $turn++) {
+    $uuids = array_map($uuid, range(1, 250));
+    foreach ($contenders as $name => $first) {
+        $start = hrtime(true);
+        array_map($first, $uuids);
+        $best[$name] = min($best[$name] ?? INF, (hrtime(true) - $start) / count($uuids));
+    }
+}
+foreach ($best as $name => $time) {
+    printf("PHP guard\tuuids\t-\tfirst\tone\t%s\t%.2f\n", $name, $time);
 }

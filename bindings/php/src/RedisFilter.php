@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Bloomwire;
 
 use Bloomwire\Exception\{InvalidArgumentException, UnsupportedException};
-use Bloomwire\Internal\{Abi, Batch, Foreign, Handle, Keys, Library, Status, Unsigned};
+use Bloomwire\Internal\{Abi, Batch, Foreign, Handle, Keys, Library, Parts, Status, Unsigned};
 use Bloomwire\Internal\Redis\{Client, Operation, PhpRedisClient, PredisClient, Source};
 use FFI;
 use FFI\CData;
@@ -23,6 +23,7 @@ final class RedisFilter
 {
     private readonly Client $client;
     private readonly Handle $handle;
+    private readonly Parts $parts;
 
     /** Whether the scheme takes every key, once that has been asked. */
     private bool $isNative;
@@ -37,6 +38,7 @@ final class RedisFilter
         $done = $opening->run($this->client, $source);
         $take = 'bloomwire_operation_take_redis_filter';
         $this->handle = Handle::of('bloomwire_redis_filter_free', $take, $done->address);
+        $this->parts = new Parts();
     }
 
     /**
@@ -154,7 +156,7 @@ final class RedisFilter
      */
     public function add(mixed $key): bool
     {
-        return $this->ask('bloomwire_redis_filter_add_many', [[Keys::bytes($key)]]) === "\1";
+        return $this->askOne('bloomwire_redis_filter_add_many', $key);
     }
 
     /**
@@ -164,7 +166,7 @@ final class RedisFilter
      */
     public function contains(mixed $key): bool
     {
-        return $this->ask('bloomwire_redis_filter_contains_many', [[Keys::bytes($key)]]) === "\1";
+        return $this->askOne('bloomwire_redis_filter_contains_many', $key);
     }
 
     /**
@@ -350,6 +352,12 @@ final class RedisFilter
     private function run(string $function, mixed ...$arguments): Handle
     {
         return Operation::start($function, $this->handle->address, ...$arguments)->run($this->client);
+    }
+
+    private function askOne(string $function, mixed $key): bool
+    {
+        $arguments = [$this->handle->address, $this->parts->of(Keys::bytes($key))];
+        return Operation::answer($this->client, $function, $arguments);
     }
 
     /**

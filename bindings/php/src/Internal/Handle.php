@@ -7,7 +7,7 @@ namespace Bloomwire\Internal;
 use Closure;
 use FFI;
 
-/** @internal Owns one native filter or operation. */
+/** @internal Owns one native filter, guard or operation. */
 final class Handle
 {
     /** It is 0 once freed, which the library answers with an error. */

@@ -34,6 +34,7 @@ final class Status
             Abi::ERROR_REPLICA => Exception\ReplicaException::class,
             Abi::ERROR_DENIED => Exception\DeniedException::class,
             Abi::ERROR_REDIS => Exception\RedisFailedException::class,
+            Abi::ERROR_CLAIM_LOST => Exception\ClaimLostException::class,
             default => Exception\BloomwireException::class,
         };
         return new $class(Library::get()->bloomwire_error_message(), $status, $cause);

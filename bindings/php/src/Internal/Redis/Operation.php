@@ -9,13 +9,26 @@ use Exception;
 use FFI;
 use FFI\CData;
 
-/** @internal One call on a filter in Redis: the loop over the library's steps. */
+use function is_string;
+use function strlen;
+
+/** @internal One call on a filter or a guard in Redis: the loop over the library's steps. */
 final class Operation
 {
     private const FREE = 'bloomwire_operation_free';
 
     /** A request or its reply can be a megabyte, and counts towards memory_limit. */
     private const IN_FLIGHT = 16;
+
+    /**
+     * What the last `answer` used, since making a handle costs more than the rest of a call.
+     *
+     * @var ?array{self, CData, CData}
+     */
+    private static ?array $spare = null;
+
+    private readonly CData $step;
+    private readonly CData $stepPointer;
 
     /** @var array<Exception> The client's errors, one for each text. */
     private array $errors = [];
@@ -24,6 +37,38 @@ final class Operation
 
     private function __construct(private readonly Handle $handle)
     {
+        $step = Library::get()->new('bloomwire_step');
+        $this->stepPointer = FFI::addr($step);
+        $this->step = $step;
+    }
+
+    /**
+     * Starts and runs an operation whose result is one yes or no.
+     *
+     * @param list<mixed> $arguments Those before the one that receives the operation.
+     */
+    public static function answer(Client $client, string $function, array $arguments): bool
+    {
+        $ffi = Library::get();
+        [$operation, $address, $answer] = $used = self::$spare ?? [
+            new self(new Handle(self::FREE, static fn () => null)),
+            $ffi->new('uintptr_t[1]'),
+            $ffi->new('bool[1]'),
+        ];
+        // Another fiber may call while this one waits. After a failure the handle frees as usual.
+        self::$spare = null;
+        $arguments[] = $address;
+        Status::check($ffi->$function(...$arguments));
+        $handle = $operation->handle;
+        $handle->address = $address[0];
+        $operation->run($client);
+        Status::check($ffi->bloomwire_operation_take_answers($handle->address, $answer, 1));
+        $ffi->bloomwire_operation_free($handle->address);
+        $handle->address = 0;
+        $operation->errors = [];
+        $operation->lastStepError = null;
+        self::$spare = $used;
+        return $answer[0];
     }
 
     /** Calls a C function whose last parameter receives an operation. */
@@ -45,9 +90,10 @@ final class Operation
     /** Runs to the end. The handle that it gives holds the result, and must outlive its address. */
     public function run(Client $client, ?Source $source = null): Handle
     {
-        [$ffi, $address] = [Library::get(), $this->handle->address];
-        $step = $ffi->new('bloomwire_step');
-        while (($status = $ffi->bloomwire_operation_step($address, FFI::addr($step))) === Abi::OK) {
+        $ffi = Library::get();
+        $address = $this->handle->address;
+        $step = $this->step;
+        while (($status = $ffi->bloomwire_operation_step($address, $this->stepPointer)) === Abi::OK) {
             if ($step->kind === Abi::STEP_DONE) {
                 return $this->handle;
             }
@@ -62,18 +108,21 @@ final class Operation
 
     private function send(Client $client, CData $step): void
     {
-        [$ffi, $count, $this->lastStepError] = [Library::get(), $step->request_count, null];
+        $ffi = Library::get();
+        $count = $step->request_count;
+        $this->lastStepError = null;
         for ($first = 0; $first < $count; $first += self::IN_FLIGHT) {
             $requests = [];
-            for ($index = $first; $index < min($first + self::IN_FLIGHT, $count); $index++) {
+            for ($index = $first; $index < $count && $index < $first + self::IN_FLIGHT; $index++) {
                 $requests[] = new Request($step->requests[$index]);
             }
             foreach ($client->send($requests) as $offset => $reply) {
-                if ($failed = $reply instanceof Exception) {
+                if ($failed = !is_string($reply)) {
                     $this->errors[$reply->getMessage()] = $this->lastStepError = $reply;
                     $reply = $reply->getMessage();
                 }
-                [$address, $size] = [$this->handle->address, strlen($reply)];
+                $address = $this->handle->address;
+                $size = strlen($reply);
                 Status::check($ffi->bloomwire_operation_reply($address, $first + $offset, $failed, $reply, $size));
             }
         }

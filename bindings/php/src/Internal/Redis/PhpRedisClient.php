@@ -10,6 +10,9 @@ use RedisCluster;
 use RedisClusterException;
 use RedisException;
 
+use function count;
+use function is_string;
+
 /** @internal The phpredis extension. Its script calls prefix keys, and never serialize or compress. */
 final class PhpRedisClient implements Client
 {

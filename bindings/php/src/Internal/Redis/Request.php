@@ -20,8 +20,10 @@ final class Request
 
     public function __construct(CData $request)
     {
-        [$pointers, $sizes, $count, $words] = [$request->words, $request->sizes, $request->word_count, []];
-        for ($index = 3; $index < $count; $index++) {
+        $pointers = $request->words;
+        $sizes = $request->sizes;
+        $words = [];
+        for ($index = 3, $count = $request->word_count; $index < $count; $index++) {
             $words[] = FFI::string($pointers[$index], $sizes[$index]);
         }
         $this->command = $request->by_hash ? 'evalsha' : 'eval';
