@@ -115,6 +115,7 @@ task_test() {
   wrapper=(with_redis "${wrapper[@]}")
   task_run tests/redis.c
   task_run tests/foreign.c
+  task_run tests/guard.c
 }
 
 task_bench() {

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { MAX_KEYS = 1 << 15, MAX_BYTES = 1 << 23 };
 
@@ -81,9 +82,9 @@ static void build(void) {
 
 static bool found[MAX_KEYS];
 
-static void print_found(void) {
+static void print_flags(const bool *flags) {
   for (size_t i = 0; i < count; i++) {
-    putchar('0' + found[i]);
+    putchar('0' + flags[i]);
   }
   putchar('\n');
 }
@@ -93,7 +94,7 @@ static void check(void) {
   const bloomwire_keys all = first_keys(count);
   assert(!bloomwire_filter_load(word(), &filter));
   assert(!bloomwire_filter_contains_many(filter, &all, found));
-  print_found();
+  print_flags(found);
   bloomwire_filter_free(filter);
 }
 
@@ -121,7 +122,7 @@ static void on_redis(const char *call, bool redisson) {
     assert(!bloomwire_redis_filter_contains_many(filter, &all, &operation) &&
            !run(redis, operation, NULL));
     assert(!bloomwire_operation_take_answers(operation, found, count));
-    print_found();
+    print_flags(found);
   } else {
     bloomwire_filter *snapshot;
     assert(!bloomwire_redis_filter_snapshot(filter, &operation) && !run(redis, operation, NULL));
@@ -131,6 +132,45 @@ static void on_redis(const char *call, bool redisson) {
   }
   bloomwire_operation_free(operation);
   bloomwire_redis_filter_free(filter);
+  redisFree(redis);
+}
+
+static void wait_for_racers(redisContext *redis, uint64_t racers) {
+  freeReplyObject(redisCommand(redis, "INCR ready"));
+  for (uint64_t ready = 0; ready < racers;) {
+    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    redisReply *reply = redisCommand(redis, "GET ready");
+    assert(reply && reply->type == REDIS_REPLY_STRING);
+    ready = strtoull(reply->str, NULL, 10);
+    freeReplyObject(reply);
+  }
+}
+
+static void guard_race(void) {
+  static bool acquired[MAX_KEYS];
+  redisContext *redis = redisConnect("127.0.0.1", (int)number());
+  const char *name_space = word();
+  const bloomwire_keys fingerprint = {BLOOMWIRE_KEYS_JOINED, 1, "f", 1, NULL, 0};
+  bloomwire_guard *guard;
+  assert(!bloomwire_guard_new(name_space, strlen(name_space), &guard));
+  wait_for_racers(redis, number());
+  for (size_t i = 0; i < count; i++) {
+    const size_t size = bounds[i + 1] - bounds[i];
+    const bloomwire_keys key = {BLOOMWIRE_KEYS_PACKED, 1, data + bounds[i], size, &size, 0};
+    bloomwire_operation *operation;
+    bloomwire_claim claim;
+    assert(!bloomwire_guard_first(guard, &key, 60, &operation) && !run(redis, operation, NULL));
+    assert(!bloomwire_operation_take_answers(operation, found + i, 1));
+    bloomwire_operation_free(operation);
+    assert(!bloomwire_guard_claim(guard, &key, &fingerprint, 60, &operation));
+    assert(!run(redis, operation, NULL) && !bloomwire_operation_take_claim(operation, &claim));
+    acquired[i] = claim.state == BLOOMWIRE_CLAIM_ACQUIRED;
+    assert(acquired[i] || claim.state == BLOOMWIRE_CLAIM_IN_PROGRESS);
+    bloomwire_operation_free(operation);
+  }
+  print_flags(found);
+  print_flags(acquired);
+  bloomwire_guard_free(guard);
   redisFree(redis);
 }
 
@@ -145,6 +185,7 @@ int main(void) {
     if (!strcmp(command, "positions")) positions();
     if (!strcmp(command, "build")) build();
     if (!strcmp(command, "check")) check();
+    if (!strcmp(command, "guard-race")) guard_race();
     if (!strncmp(command, "redis-", 6)) on_redis(command + 6, false);
     if (!strncmp(command, "redisson-", 9)) on_redis(command + 9, true);
   }

@@ -22,13 +22,13 @@ static bloomwire_status finish(bloomwire_status started, key_source source) {
   return run(redis, operation, source);
 }
 
-static bloomwire_redis_filter *taken(void) {
+static inline bloomwire_redis_filter *taken(void) {
   bloomwire_redis_filter *filter = NULL;
   OK(bloomwire_operation_take_redis_filter(operation, &filter));
   return filter;
 }
 
-static void check_answers(bloomwire_status started, const char *expected) {
+static inline void check_answers(bloomwire_status started, const char *expected) {
   bool answers[3];
   OK(finish(started, NULL));
   OK(bloomwire_operation_take_answers(operation, answers, 3));
