@@ -3,7 +3,9 @@ import static java.lang.Long.parseLong;
 import static java.lang.Long.parseUnsignedLong;
 
 import io.bloomwire.BloomFilter;
+import io.bloomwire.Claim;
 import io.bloomwire.Filter;
+import io.bloomwire.Guard;
 import io.bloomwire.OpenOptions;
 import io.bloomwire.Params;
 import io.bloomwire.RedisFilter;
@@ -12,6 +14,7 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -22,7 +25,7 @@ import redis.clients.jedis.Jedis;
 final class Languages {
   private static final List<Object> KEYS = new ArrayList<>();
 
-  public static void main(String[] args) throws IOException {
+  public static void main(String[] args) throws IOException, InterruptedException {
     for (String line : new String(System.in.readAllBytes(), StandardCharsets.UTF_8).split("\n")) {
       String[] fields = line.split("\t");
       switch (fields[0]) {
@@ -69,6 +72,16 @@ final class Languages {
           try (var client = new Jedis("127.0.0.1", parseInt(fields[1]))) {
             var options = new OpenOptions().knownMember(fields[3]);
             onRedis(RedisFilter.openRedisson(client, fields[2], options), fields);
+          }
+          break;
+        case "guard-race":
+          try (var client = new Jedis("127.0.0.1", parseInt(fields[1]))) {
+            var guard = new Guard(client, fields[2]);
+            client.incr("ready");
+            while (parseInt(client.get("ready")) < parseInt(fields[3])) {
+              Thread.sleep(1);
+            }
+            race(guard);
           }
           break;
         default:
@@ -130,6 +143,22 @@ final class Languages {
     }
     filter.addMany(KEYS.subList(first, second));
     filter.update(KEYS.subList(second, KEYS.size()));
+  }
+
+  private static void race(Guard guard) {
+    var minute = Duration.ofMinutes(1);
+    var firsts = new StringBuilder();
+    var claims = new StringBuilder();
+    for (Object key : KEYS) {
+      firsts.append(guard.first(key, minute) ? '1' : '0');
+      Claim claim = guard.claim(key, "f", minute);
+      if (!claim.isAcquired() && !claim.isInProgress()) {
+        throw new AssertionError(claim);
+      }
+      claims.append(claim.isAcquired() ? '1' : '0');
+    }
+    System.out.println(firsts);
+    System.out.println(claims);
   }
 
   private static void check(Filter filter) {

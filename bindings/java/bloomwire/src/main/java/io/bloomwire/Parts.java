@@ -51,8 +51,6 @@ final class Parts {
 
   /** An integer is its decimal text, as in a filter. */
   private static byte[] bytes(Object part) {
-    return part instanceof byte[]
-        ? (byte[]) part
-        : Native.utf8("part", part.toString());
+    return part instanceof byte[] ? (byte[]) part : Native.utf8("part", part.toString());
   }
 }

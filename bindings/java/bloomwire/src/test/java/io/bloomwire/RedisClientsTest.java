@@ -25,6 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.RedisClient;
 
 /** What holds for some clients only, or is the same through all. */
 @Tag("redis")
@@ -49,6 +50,20 @@ class RedisClientsTest {
               RedisFilterException.Replica.class,
               server -> server.replicaof(Clients.HOST, silentPrimary.getLocalPort()),
               Jedis::replicaofNoOne);
+    }
+  }
+
+  @Test
+  void aGuardFailsWhileRedisGivesNoAnswer() throws Exception {
+    try (var silent = new ServerSocket(0, 50, InetAddress.getByName(Clients.HOST));
+        var client =
+            RedisClient.builder()
+                .hostAndPort(Clients.HOST, silent.getLocalPort())
+                .clientConfig(Clients.config("").resp2().timeoutMillis(50).build())
+                .build()) {
+      var guard = new Guard(client);
+      fails(RedisFilterException.Failed.class, "timed out", () -> guard.first("like"));
+      fails(RedisFilterException.Failed.class, "timed out", () -> guard.claim("pay"));
     }
   }
 

@@ -65,6 +65,7 @@ public final class RedisRace {
       race.redisson.shutdown();
     }
     race.report();
+    GuardRace.run(race.jedis);
   }
 
   private void both(String mode, int size, int count) {
