@@ -81,6 +81,7 @@ task_bench() {
   inputs=$("$ROOT/benches/tasks.sh" inputs)
   node bench/run.js "$inputs"
   with_redis node bench/redis.js "$inputs"
+  with_redis node bench/guard.js
 }
 
 # run SCRIPT ARGS...: runs a CommonJS script, given by its absolute path, with the package

@@ -1,12 +1,13 @@
 // Runs a job of ../tests/languages.rs through the npm package.
 
 const { readFileSync } = require("node:fs");
-const { BloomFilter, Params, RedisFilter } = require("bloomwire");
+const { setTimeout: sleep } = require("node:timers/promises");
+const { BloomFilter, Guard, Params, RedisFilter } = require("bloomwire");
 
 const keys = [];
 const unhex = (word) => Buffer.from(word.slice(1), "hex");
 
-/** A command whose first words are the port of a Redis and the name of a filter in it. */
+/** A command whose first words are the port of a Redis and the name of a filter or a guard in it. */
 const onRedis =
   (use, open = RedisFilter.open) =>
   async (port, name, ...words) => {
@@ -32,6 +33,23 @@ async function checkKeys(filter) {
   console.log((await filter.hasManyAsync(keys)).map(Number).join(""));
 }
 
+async function openGuardWithOthers(client, namespace, racers) {
+  await client.incr("ready");
+  while (+(await client.get("ready")) < +racers) await sleep(1);
+  return new Guard(client, { namespace });
+}
+
+async function race(guard) {
+  let [firsts, claims] = ["", ""];
+  for (const key of keys) {
+    firsts += Number(await guard.firstAsync(key, { ttl: 60 }));
+    const claim = await guard.claimAsync(key, { fingerprint: "f", lease: 60 });
+    if (!claim.acquired && !claim.inProgress) throw new Error(`a claim is ${claim.status}`);
+    claims += Number(claim.acquired);
+  }
+  console.log(`${firsts}\n${claims}`);
+}
+
 const commands = {
   text: (units) => keys.push(unhex(units).swap16().toString("utf16le")),
   bytes: (data) => keys.push(unhex(data)),
@@ -53,6 +71,7 @@ const commands = {
   "redis-check": onRedis(checkKeys),
   "redisson-add": onRedis(addKeys, openRedisson),
   "redisson-check": onRedis(checkKeys, openRedisson),
+  "guard-race": onRedis(race, openGuardWithOthers),
   "redis-snapshot": onRedis(async (filter, path) => (await filter.snapshotAsync()).save(path)),
 };
 

@@ -7,6 +7,7 @@ export type ErrorCode =
   | "Unsupported"
   | "ReadOnly"
   | "Io"
+  | "ClaimLost"
   | "RedisMissing"
   | "RedisReplaced"
   | "RedisForeign"

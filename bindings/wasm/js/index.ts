@@ -9,6 +9,14 @@ export type {
   RedissonOptions,
   Scheme,
 } from "./foreign/types.js";
+export { Claim, Guard } from "./guard/index.js";
+export type {
+  ClaimOptions,
+  ClaimStatus,
+  GuardKey,
+  GuardOptions,
+  LocalGuardOptions,
+} from "./guard/types.js";
 export { Params } from "./params.js";
 export { RedisFilter } from "./redis/filter.js";
 export type {

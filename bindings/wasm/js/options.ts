@@ -1,5 +1,6 @@
 // Checks of what callers pass as options.
 
+import { asBytes } from "./bytes.js";
 import { BloomwireError, wrongType } from "./error.js";
 
 export function checkOptions(options: unknown, names: string[], example?: string): void {
@@ -28,4 +29,17 @@ export function unsigned(name: string, value: unknown, bits: number): bigint {
   if (value >= 0 && value < 2 ** bits && Number.isInteger(Number(value))) return BigInt(value);
   const message = `${name} must be a whole number, not negative and below 2^${String(bits)}, not ${String(value)}`;
   throw new BloomwireError("InvalidArgument", message);
+}
+
+/** The one option of a call that has no other. */
+export function soleNumber(name: string, options: unknown): number | undefined {
+  if (options === undefined) return undefined;
+  checkOptions(options, [name], `{ ${name}: 60 }`);
+  return optionalNumber(name, (options as Record<string, unknown>)[name]);
+}
+
+export function textOrBytes(name: string, value: unknown): Uint8Array {
+  const bytes = typeof value === "string" ? new TextEncoder().encode(value) : asBytes(value);
+  if (!bytes) throw wrongType(`the ${name} must be a string or bytes`, value);
+  return bytes;
 }

@@ -16,6 +16,7 @@ function bundle(outfile, entry, variant, platform) {
   };
   if (variant === "small") {
     modules["./redis/filter.js"] = { path: resolve("js/redis/left-out.ts") };
+    modules["./guard/index.js"] = { path: resolve("js/guard/left-out.ts") };
     modules["./foreign/index.js"] = { path: resolve("js/foreign/left-out.ts") };
   }
   const setup = (plugin) => plugin.onResolve({ filter: /./ }, ({ path }) => modules[path]);
@@ -33,7 +34,8 @@ function bundle(outfile, entry, variant, platform) {
 }
 
 rmSync("dist", { recursive: true, force: true });
-for (const folder of ["foreign", "redis"]) mkdirSync(`dist/types/${folder}`, { recursive: true });
+for (const folder of ["foreign", "guard", "redis"])
+  mkdirSync(`dist/types/${folder}`, { recursive: true });
 await build({ entryPoints: ["js/embedding.ts"], outdir: "build" });
 const { encode } = await import("../build/embedding.js");
 for (const variant of ["small", "full"]) {
@@ -67,6 +69,10 @@ for (const name of [
   "params",
   "types",
   "foreign/types",
+  "guard/claim",
+  "guard/guard",
+  "guard/index",
+  "guard/types",
   "redis/filter",
   "redis/types",
 ]) {

@@ -42,6 +42,7 @@ impl From<bloomwire::remote::RedisError> for Thrown {
             Kind::Replaced => "RedisReplaced",
             Kind::Foreign => "RedisForeign",
             Kind::Busy => "RedisBusy",
+            Kind::ClaimLost => "ClaimLost",
             Kind::Full => "RedisFull",
             Kind::Replica => "RedisReplica",
             Kind::Denied => "RedisDenied",

@@ -10,10 +10,14 @@ extern crate alloc;
 
 #[cfg(feature = "full")]
 mod digests;
+#[cfg(feature = "full")]
+mod environment;
 mod error;
 mod filter;
 #[cfg(feature = "full")]
 mod foreign;
+#[cfg(feature = "full")]
+mod guard;
 mod keys;
 #[cfg(feature = "full")]
 mod operation;

@@ -8,6 +8,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::error::Result;
 use crate::filter::{Filter, to_floats};
+use crate::guard;
 use crate::remote::Remote;
 
 #[wasm_bindgen(typescript_custom_section)]
@@ -113,6 +114,7 @@ fn to_value(outcome: Outcome) -> Result<JsValue> {
         Outcome::Answers(answers) => answers.into_iter().map(u8::from).collect::<Box<_>>().into(),
         Outcome::Snapshot(filter) => Filter::own(filter)?.into(),
         Outcome::Stats(stats) => to_floats(stats).into(),
+        Outcome::Claim(claim) => guard::to_bytes(claim).into(),
         Outcome::Ttl(ttl) => ttl.map_or(JsValue::NULL, |ttl| ttl.as_secs_f64().into()),
     })
 }

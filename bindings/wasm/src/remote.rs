@@ -1,30 +1,18 @@
 //! The handle on a filter in Redis, whose calls each give an [`Operation`].
 
 use alloc::{boxed::Box, string::String, vec::Vec};
-use core::time::Duration;
 
-use bloomwire::remote::{Environment, Options, Owner, RemoteFilter};
+use bloomwire::remote::{Options, Owner, RemoteFilter};
 use bloomwire::{BloomFilter, Params};
 use wasm_bindgen::prelude::*;
 
+use crate::environment::JAVASCRIPT;
 use crate::error::Result;
 use crate::filter::{Filter, Source};
 use crate::foreign::{parse, read_list};
 use crate::operation::Operation;
 use crate::params::{from_words, to_words};
 use crate::room;
-
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(js_namespace = performance)]
-    fn now() -> f64;
-
-    #[wasm_bindgen(js_namespace = crypto, js_name = getRandomValues)]
-    fn fill_randomly(bytes: &mut [u8]);
-}
-
-const JAVASCRIPT: Environment =
-    Environment { now: || Duration::from_micros((now() * 1e3) as u64), fill_randomly };
 
 fn options(ttl: Option<f64>, lease: Option<f64>) -> Options {
     Options { ttl: ttl.map(Options::seconds), lease: lease.map(Options::seconds) }

@@ -37,6 +37,11 @@ pub fn for_bitmap(params: &Params) -> Result<()> {
     check(params.bitmap_len() + in_flight(params.bitmap_len()))
 }
 
+/// For sending this many bytes in one request.
+pub fn for_message(len: usize) -> Result<()> {
+    check(len as u64 + in_flight(len as u64))
+}
+
 /// A part is held as it is made, as a request and as a reply.
 fn in_flight(bitmap: u64) -> u64 {
     3 * bitmap.min(STEP)

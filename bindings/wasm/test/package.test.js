@@ -159,6 +159,36 @@ test("TypeScript consumers compile and run", () => {
   run("tsc", "--strict", "--noEmit", "--target", "es2020", "--module", "preserve", "plain.ts");
 });
 
+test("`await using` releases a claim, and keeps the body's error", () => {
+  write(
+    "scoped.mts",
+    `import { Guard } from "bloomwire";
+    const guard = Guard.local();
+    for (const lease of [30, 0.001]) {
+      try {
+        await using claim = await guard.claimAsync(["stock", 1] as const, { lease });
+        await new Promise((resolve) => setTimeout(resolve, 10));
+        throw new Error(claim.status);
+      } catch (error: any) {
+        console.log((error.suppressed ?? error).message, error.error?.code);
+      }
+    }`,
+  );
+  const libraries = "es2022,dom,esnext.disposable";
+  run(
+    "tsc",
+    "--strict",
+    "--target",
+    "es2022",
+    "--lib",
+    libraries,
+    "--module",
+    "node16",
+    "scoped.mts",
+  );
+  assert.equal(run("node", "scoped.mjs"), "acquired undefined\nacquired ClaimLost\n");
+});
+
 test("the types take each Redis client, and no pipeline", () => {
   const from = (name) => JSON.stringify(resolve("node_modules", name));
   write(

@@ -2,13 +2,15 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { after, before, describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { BloomFilter, RedisFilter } from "bloomwire";
+import { BloomFilter, Guard, RedisFilter } from "bloomwire";
 import { failure, range } from "./builds.js";
 import { close, ioredis, ioredisCluster, nodeRedis, SETUPS } from "./clients.js";
+import { testGuard } from "./guard.js";
 import { testForeign } from "./redis-foreign.js";
 
 const [single, cluster] = await Promise.all([ioredis(), ioredisCluster()]);
@@ -49,6 +51,29 @@ for (const { title, connect, options, clustered } of SETUPS) {
     after(() => close(client));
 
     testForeign(() => client, admin, keyOf(""), freshName);
+    testGuard(() => new Guard(client, { namespace: freshName() }));
+
+    test("guard: Redis holds digests, under the prefix and with a TTL", async () => {
+      const [guard, key] = [new Guard(client), freshName()];
+      const length = Buffer.of(key.length, 0, 0, 0, 0, 0, 0, 0);
+      const digest = createHash("sha256").update(length).update(key).digest("hex");
+      await guard.firstAsync(key);
+      await (await guard.claimAsync(key)).completeAsync();
+      for (const [kind, seconds] of Object.entries({ first: 10, claim: 86_400 })) {
+        const left = await admin.ttl(keyOf(`bloomwire:${kind}:${digest}`));
+        assert.ok(left > seconds - 9 && left <= seconds, `${kind}: ${left}`);
+      }
+    });
+
+    test("guard: a lost connection is an error", async () => {
+      const lost = await connect(options);
+      const guard = new Guard(lost);
+      const claim = await guard.claimAsync(freshName());
+      await close(lost);
+      await assert.rejects(guard.firstAsync("key"), failure("RedisFailed"));
+      await assert.rejects(guard.claimAsync("key"), failure("RedisFailed"));
+      await assert.rejects(claim.completeAsync(), failure("RedisFailed"));
+    });
 
     for (const shards of [1, 5]) {
       test(`answers and bits are those of a filter in memory, in ${shards} shards`, async () => {

@@ -1,9 +1,8 @@
 import { checkRoom, type Filter, type Operation, Remote } from "#glue";
-import { asBytes } from "../bytes.js";
 import { wrongType } from "../error.js";
 import { adopt, type BloomFilter, bridgeOf, toStats } from "../filter.js";
 import { type Hasher, hashOne } from "../hasher.js";
-import { checkOptions, optionalNumber, unsigned } from "../options.js";
+import { checkOptions, optionalNumber, textOrBytes, unsigned } from "../options.js";
 import { hasherFor, Params, planWords } from "../params.js";
 import type { Key, Keys, Stats } from "../types.js";
 import { start } from "../wasm.js";
@@ -200,8 +199,7 @@ async function connect(
   source?: KeySource,
 ): Promise<[remote: unknown, send: Send, name: RedisName]> {
   const send = senderFor(client);
-  const bytes = typeof name === "string" ? Buffer.from(name) : asBytes(name);
-  if (!bytes) throw wrongType("the name must be a string or bytes", name);
+  const bytes = textOrBytes("name", name);
   const kept = typeof name === "string" ? name : Buffer.from(bytes);
   start();
   return [await drive(begin(bytes), send, source), send, kept];

@@ -1,0 +1,2 @@
+export { Claim } from "./claim.js";
+export { Guard } from "./guard.js";

@@ -1,0 +1,39 @@
+//! The host's clock and randomness.
+
+use core::time::Duration;
+
+use bloomwire::remote::Environment;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = performance)]
+    fn now() -> f64;
+
+    #[wasm_bindgen(js_namespace = crypto, js_name = getRandomValues)]
+    fn get_random_values(bytes: &mut [u8]);
+}
+
+pub const JAVASCRIPT: Environment =
+    Environment { now: || Duration::from_micros((now() * 1e3) as u64), fill_randomly };
+
+/// The host charges by the call, and the guard needs a token for each request.
+struct Pool {
+    bytes: [u8; 2048],
+    unused: usize,
+}
+
+fn fill_randomly(out: &mut [u8]) {
+    static mut POOL: Pool = Pool { bytes: [0; _], unused: 0 };
+    let pool = &raw mut POOL;
+    // SAFETY: there is one thread, and `getRandomValues` does not call back.
+    let pool = unsafe { &mut *pool };
+    for byte in out {
+        if pool.unused == 0 {
+            get_random_values(&mut pool.bytes);
+            pool.unused = pool.bytes.len();
+        }
+        pool.unused -= 1;
+        *byte = pool.bytes[pool.unused];
+    }
+}
