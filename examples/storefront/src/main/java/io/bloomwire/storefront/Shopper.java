@@ -1,0 +1,4 @@
+package io.bloomwire.storefront;
+
+/** The name is only a label: two shoppers may have the same one. */
+record Shopper(long id, String name, boolean verified) {}
