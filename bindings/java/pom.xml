@@ -106,5 +106,11 @@
         <module>interop</module>
       </modules>
     </profile>
+    <profile>
+      <id>starter</id>
+      <modules>
+        <module>starter</module>
+      </modules>
+    </profile>
   </profiles>
 </project>

@@ -5,10 +5,12 @@ source "$(dirname "$0")/../../scripts/tools.sh"
 here=$ROOT/bindings/java
 examples=$ROOT/examples/java
 jar=$here/bloomwire/target/bloomwire-$VERSION.jar
+starter_jar=$here/starter/target/bloomwire-spring-boot-starter-$VERSION.jar
 jedis_path=$here/bloomwire/target/jedis.classpath
 programs=("$examples"/*.java "$ROOT/tests/languages/Languages.java")
 formatter_version=1.28.0
 oldest_jedis=5.2.0
+newest_boot=4.2.0
 
 # jdk MAJOR: prints the home of such a JDK, from the usual places or else from conda-forge.
 jdk() {
@@ -63,6 +65,17 @@ need_jar() {
   ) 9>"$here/target/lock" >&2
 }
 
+in_starter() { maven --activate-profiles starter --projects starter "$@"; }
+
+need_starter() {
+  need jar
+  (
+    if have flock; then flock 9; fi
+    is_stale "$starter_jar" "$here"/{pom.xml,starter/pom.xml,starter/src/main} || exit 0
+    in_starter package -Dmaven.test.skip -Dmaven.jar.forceCreation
+  ) 9>"$here/target/starter.lock"
+}
+
 format() {
   need java
   local formatter=$TOOLS/google-java-format-$formatter_version-all-deps.jar
@@ -86,17 +99,31 @@ task_lint() {
 }
 
 task_dist() {
-  need jar
+  need starter
   maven --projects bloomwire javadoc:jar
   mkdir -p "$DIST/javadoc"
-  cp "$jar" "$DIST"
+  cp "$jar" "$starter_jar" "$DIST"
   cp "${jar%.jar}-javadoc.jar" "$DIST/javadoc"
 }
 
-# Puts the jar in the user's local Maven repository.
+# Puts both jars in the user's local Maven repository.
 task_install() {
-  need jar
-  maven install -Dmaven.test.skip
+  need starter
+  maven --activate-profiles starter install -Dmaven.test.skip
+}
+
+# Puts both jars in a Maven repository under target/, and prints its path.
+task_install_local() {
+  need starter
+  local repository=$here/target/repository module name folder
+  for module in .:bloomwire-parent bloomwire:bloomwire starter:bloomwire-spring-boot-starter; do
+    name=${module#*:} module=${module%:*}
+    folder=$repository/io/bloomwire/$name/$VERSION
+    mkdir -p "$folder"
+    cp -p "$module/pom.xml" "$folder/$name-$VERSION.pom"
+    [ "$module" = . ] || cp -p "$module/target/$name-$VERSION.jar" "$folder"
+  done
+  echo "$repository"
 }
 
 # junit [OPTION...]: the tests tagged "redis" need the servers of with_redis.
@@ -112,6 +139,13 @@ task_interop() {
   need jar
   maven --activate-profiles interop --projects interop test "$@"
   maven --activate-profiles interop,old-redisson --projects interop surefire:test "$@"
+}
+
+# starter [OPTION...]: runs the same classes on the oldest and the newest Spring Boot. Needs with_redis.
+task_starter() {
+  need jar
+  in_starter test "$@"
+  in_starter surefire:test -Dboot.version=$newest_boot "$@"
 }
 
 task_test() {

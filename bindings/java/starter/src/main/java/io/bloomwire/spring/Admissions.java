@@ -1,0 +1,116 @@
+package io.bloomwire.spring;
+
+import io.bloomwire.Claim;
+import io.bloomwire.spring.BloomwireProperties.Idempotency;
+import io.bloomwire.spring.BloomwireProperties.NoRepeat;
+import io.bloomwire.spring.BloomwireProperties.Rule;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import org.springframework.http.HttpHeaders;
+import org.springframework.util.StringUtils;
+
+/** Decides whether a guarded request runs, is refused or gets a replay. */
+final class Admissions {
+  private final Leases leases;
+  private final Callers callers;
+  private final String application;
+  private final int maxBody;
+
+  Admissions(Leases leases, Callers callers, String application, int maxBody) {
+    this.leases = leases;
+    this.callers = callers;
+    this.application = application;
+    this.maxBody = maxBody;
+  }
+
+  /** True if the handler should run, and false if a replay was sent. */
+  boolean admit(HttpServletRequest request, Exchange exchange, Rule rule)
+      throws Refusal, IOException, ServletException {
+    if (rule instanceof Idempotency idempotency) {
+      return runOnce(request, exchange, idempotency);
+    }
+    stopRepeat(request, exchange, (NoRepeat) rule);
+    return true;
+  }
+
+  private void stopRepeat(HttpServletRequest request, Exchange exchange, NoRepeat rule)
+      throws Refusal, IOException, ServletException {
+    String token = header(request, rule.header());
+    if (token.isEmpty() && rule.required()) {
+      throw new Refusal(400, "The " + rule.header() + " header is required.");
+    }
+    byte[] content = Content.digest(request, exchange.request, maxBody);
+    String caller = caller(request, token);
+    if (caller.isEmpty() && !Tokens.looksRandom(token)) {
+      return; // Nothing tells this stranger's repeat from another stranger's request.
+    }
+    long start = System.nanoTime();
+    Leases.Lease lease = leases.claim(scope(request, "repeat", caller, token, content), null);
+    if (lease.status() != Claim.Status.ACQUIRED) {
+      throw new Refusal(rule.status(), rule.message());
+    }
+    exchange.admit(
+        lease,
+        caller.isEmpty() ? token : null,
+        0,
+        replay -> {
+          Duration left = rule.window().minusNanos(System.nanoTime() - start);
+          lease.complete(new byte[0], left);
+        });
+  }
+
+  private boolean runOnce(HttpServletRequest request, Exchange exchange, Idempotency rule)
+      throws Refusal, IOException, ServletException {
+    String token = Tokens.idempotencyKey(request);
+    byte[] content = Content.digest(request, exchange.request, maxBody);
+    String caller = caller(request, token);
+    List<Object> fingerprint = List.of(content);
+    if (caller.isEmpty()) {
+      if (!Tokens.looksRandom(token)) {
+        throw new Refusal(400, "An anonymous Idempotency-Key must be random, such as a UUID.");
+      }
+      // In the key, these would let a retry from a new address run again. Here they refuse it.
+      fingerprint =
+          List.of(content, request.getRemoteAddr(), header(request, HttpHeaders.USER_AGENT));
+    }
+    Leases.Lease lease = leases.claim(scope(request, "idempotent", caller, token, ""), fingerprint);
+    return switch (lease.status()) {
+      case IN_PROGRESS ->
+          throw Refusal.temporary(409, "A request with this Idempotency-Key is still running.");
+      case CONFLICT ->
+          throw new Refusal(422, "This Idempotency-Key was used for a different request.");
+      case DONE -> {
+        Replay.send(lease.result(), exchange.response);
+        yield false;
+      }
+      case ACQUIRED -> {
+        exchange.admit(
+            lease,
+            caller.isEmpty() ? token : null,
+            (int) rule.maxReplay().toBytes(),
+            replay -> lease.complete(replay.get(), rule.keep()));
+        yield true;
+      }
+    };
+  }
+
+  /** Empty for a stranger. */
+  private String caller(HttpServletRequest request, String token) {
+    String caller = Tokens.beganSession(request, token) ? null : callers.identify(request);
+    return StringUtils.hasText(caller) ? caller : "";
+  }
+
+  private List<Object> scope(
+      HttpServletRequest request, String kind, String caller, String token, Object content) {
+    return List.of(
+        kind, application, caller, request.getMethod(), request.getRequestURI(), token, content);
+  }
+
+  private static String header(HttpServletRequest request, String name) {
+    return Objects.requireNonNullElse(request.getHeader(name), "");
+  }
+}
