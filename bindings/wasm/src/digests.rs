@@ -24,14 +24,19 @@ fn leave(scratch: &mut Scratch, digests: bloomwire::Result<Vec<u64>>) -> bool {
     digests.map(|words| scratch.words[..words.len()].copy_from_slice(&words)).is_ok()
 }
 
+/// The keys in the text, which end at the offsets in the words' low halves.
+pub fn pieces(scratch: &Scratch, count: usize) -> impl Iterator<Item = KeyRef<'_>> {
+    let mut start = 0;
+    scratch.words[..count].iter().map(move |&word| {
+        let end = word as u32 as usize;
+        KeyRef::Bytes(&scratch.text[core::mem::replace(&mut start, end)..end])
+    })
+}
+
 /// The counterpart of `hash_pieces`.
 #[unsafe(no_mangle)] // SAFETY: here and below, no other symbol has the name.
 extern "C" fn digest_pieces(scratch: &mut Scratch, count: usize, scheme: u16) -> bool {
-    let mut start = 0;
-    let keys = scratch.words[..count].iter().map(|&word| {
-        let end = word as u32 as usize;
-        KeyRef::Bytes(&scratch.text[core::mem::replace(&mut start, end)..end])
-    });
+    let keys = pieces(scratch, count);
     let digests = digest(scheme, keys);
     leave(scratch, digests)
 }

@@ -7,6 +7,7 @@ use bloomwire::guard::{self, Claim, Digest, LocalLimits, Ticket};
 use bloomwire::remote::Options;
 use wasm_bindgen::prelude::*;
 
+use crate::digests::pieces;
 use crate::environment::JAVASCRIPT;
 use crate::error::{Result, Thrown};
 use crate::filter::Source;
@@ -15,13 +16,13 @@ use crate::keys::scratch;
 use crate::operation::Operation;
 use crate::room;
 
-/// The digest of the text in the scratch area.
-#[wasm_bindgen(js_name = guardDigestOfText)]
-pub fn digest_of_text(len: usize) -> Result<Box<[u8]>> {
+/// The digest of the parts in the scratch area, which are laid out as for `hash_pieces`.
+#[wasm_bindgen(js_name = guardDigestOfPieces)]
+pub fn digest_of_pieces(count: usize) -> Result<Box<[u8]>> {
     room::for_keys(1)?;
     // SAFETY: there is one thread, and no JavaScript runs while this borrow lasts.
-    let text = unsafe { &(*scratch()).text };
-    Ok(Digest::of(&text[..len]).to_bytes().into())
+    let scratch = unsafe { &*scratch() };
+    Ok(Digest::of_parts(pieces(scratch, count)).to_bytes().into())
 }
 
 #[wasm_bindgen(js_name = guardDigestOfParts)]

@@ -14,7 +14,7 @@ use crate::remote::Remote;
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
 export interface Step {
-  request(byHash: boolean, script: string): void;
+  request(byHash: boolean, address: number, length: number): void;
   key(bytes: Uint8Array): void;
   argument(bytes: Uint8Array): void;
   takeKeys(seed: bigint, count: number): void;
@@ -28,8 +28,9 @@ extern "C" {
     #[wasm_bindgen(typescript_type = "Step")]
     pub type Step;
 
+    /// A script is static, so JavaScript decodes the one at each address once.
     #[wasm_bindgen(method)]
-    fn request(this: &Step, by_hash: bool, script: &str);
+    fn request(this: &Step, by_hash: bool, address: *const u8, len: usize);
 
     #[wasm_bindgen(method, catch)]
     fn key(this: &Step, bytes: &[u8]) -> core::result::Result<(), JsValue>;
@@ -87,7 +88,8 @@ impl Operation {
         match self.inner.resume(mem::take(&mut self.input)) {
             remote::Step::Send(requests) => {
                 for request in requests {
-                    step.request(request.by_hash, request.script);
+                    let script: &'static str = request.script;
+                    step.request(request.by_hash, script.as_ptr(), script.len());
                     request.keys.iter().try_for_each(|key| step.key(key))?;
                     request.arguments.iter().try_for_each(|argument| step.argument(argument))?;
                 }

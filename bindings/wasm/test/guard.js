@@ -18,6 +18,7 @@ export function testGuard(fresh) {
     for (const key of distinct) assert.equal(await guard.firstAsync(key), true);
     const same = [["A"], Buffer.from("B"), "42", 42n, [42], "\ufffd", Buffer.from(long)];
     for (const key of [...distinct, ...same]) assert.equal(await guard.firstAsync(key), false);
+    assert.equal(await guard.firstAsync([Buffer.from("ab"), "c"]), false);
     assert.ok((await guard.claimAsync("A")).acquired);
   });
 

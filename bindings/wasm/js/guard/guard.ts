@@ -1,13 +1,11 @@
-import { Guard as Bridge, guardDigestOfParts, guardDigestOfText } from "#glue";
-import { listOf } from "../foreign/index.js";
-import { toBytes } from "../foreign/keys.js";
+import { Guard as Bridge } from "#glue";
 import { checkOptions, optionalNumber, soleNumber, textOrBytes, unsigned } from "../options.js";
 import { type Send, senderFor } from "../redis/clients.js";
 import { drive } from "../redis/drive.js";
 import type { RedisClient } from "../redis/types.js";
-import { writeText } from "../text.js";
-import { MAX_UNITS, start } from "../wasm.js";
+import { start } from "../wasm.js";
 import { type Claim, toClaim } from "./claim.js";
+import { digestOf } from "./digest.js";
 import type { ClaimOptions, GuardKey, GuardOptions, LocalGuardOptions } from "./types.js";
 
 /** Stands for the client of a local guard. */
@@ -75,11 +73,4 @@ export class Guard {
     );
     return toClaim(found, bridge, this.#send);
   }
-}
-
-function digestOf(key: unknown): Uint8Array {
-  if (typeof key === "string" && key.length <= MAX_UNITS) return guardDigestOfText(writeText(key));
-  const parts: unknown[] = Array.isArray(key) ? key : [key];
-  // Unlike `map`, this visits holes, which are then refused.
-  return guardDigestOfParts(...listOf(Array.from(parts, (part) => toBytes(part, false))));
 }

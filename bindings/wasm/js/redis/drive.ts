@@ -3,6 +3,7 @@
 import type { Operation, Step } from "#glue";
 import { BloomwireError } from "../error.js";
 import { type Hasher, NativeHasher } from "../hasher.js";
+import { wasm } from "../wasm.js";
 import { bytesOf, type Request, type Send } from "./clients.js";
 import { hashSource } from "./hashes.js";
 import type { KeySource } from "./types.js";
@@ -13,6 +14,9 @@ const TURN_MILLISECONDS = 10;
 const sleep = (milliseconds: number): Promise<void> =>
   new Promise((resolve) => setTimeout(resolve, milliseconds));
 
+/** Scripts and their hashes, by their addresses in Wasm's memory. */
+const scripts = new Map<number, string>();
+
 /** What the operation needs next, copied out of Wasm's memory. */
 class Need implements Step {
   readonly requests: Request[] = [];
@@ -21,7 +25,12 @@ class Need implements Step {
   done = false;
   result: unknown;
 
-  request(byHash: boolean, script: string): void {
+  request(byHash: boolean, address: number, length: number): void {
+    let script = scripts.get(address);
+    if (script === undefined) {
+      script = Buffer.from(wasm.memory.buffer, address, length).toString();
+      scripts.set(address, script);
+    }
     this.requests.push({ byHash, script, keys: [], arguments: [] });
   }
 
@@ -66,6 +75,15 @@ async function attempt(send: Send, request: Request): Promise<Uint8Array | Failu
   }
 }
 
+function give(operation: Operation, reply: Uint8Array | Failure, failures: Failure[]): void {
+  if (reply instanceof Failure) {
+    failures.push(reply);
+    operation.giveError(reply.text);
+  } else {
+    operation.giveReply(reply);
+  }
+}
+
 /** Runs `operation` to its end, and frees it. */
 export async function drive<Result>(
   operation: Operation,
@@ -81,14 +99,18 @@ export async function drive<Result>(
       const need = new Need();
       operation.resume(need);
       if (need.done) return need.result as Result;
-      if (need.requests.length) {
+      if (need.requests.length === 1) {
+        // The usual case, which is spared the promises of the next.
+        let reply: Uint8Array | Failure;
+        try {
+          reply = bytesOf(await send(need.requests[0] as Request));
+        } catch (thrown) {
+          reply = new Failure(thrown);
+        }
+        give(operation, reply, failures);
+      } else if (need.requests.length) {
         for (const reply of await Promise.all(need.requests.map((each) => attempt(send, each)))) {
-          if (reply instanceof Failure) {
-            failures.push(reply);
-            operation.giveError(reply.text);
-          } else {
-            operation.giveReply(reply);
-          }
+          give(operation, reply, failures);
         }
       } else if (need.keys) {
         if (performance.now() > turnEnd) {
