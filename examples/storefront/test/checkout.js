@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
-import { countOf, redis, sell, shopper, stockOf, together } from "./shop.js";
+import { Visitor, countOf, redis, sell, shopper, stockOf, together } from "./shop.js";
 
 const isReplay = ({ headers }) => headers.get("Idempotent-Replayed") === "true";
 const claims = () => redis("KEYS", "*:claim:*").split("\n").filter(Boolean);
@@ -57,6 +57,19 @@ describe("checkout", () => {
     });
     assert.deepEqual([countOf(replies, 201), countOf(replies, 409)], [5, 25]);
     assert.deepEqual([await stockOf(scarce), await stockOf(plentiful)], [0, 95]);
+  });
+
+  test("while Redis refuses everything, checkout gives 503 and look-ups go on", async () => {
+    const me = await shopper();
+    redis("ACL", "SETUSER", "default", "-@all", "+acl");
+    try {
+      assert.equal((await me.buy({ 1005: 1 }, "key")).status, 503);
+      assert.equal((await new Visitor().get("products/1005")).name, "Jute twine");
+    } finally {
+      redis("ACL", "SETUSER", "default", "+@all");
+    }
+    assert.equal((await me.buy({ 1005: 1 }, "key")).status, 201);
+    assert.equal((await me.get("orders")).length, 1);
   });
 
   test("a refused order takes nothing", async () => {

@@ -67,7 +67,7 @@ describe("the page", () => {
     await sees("#orders li", "$68.00");
     assert.equal(await page.locator("#orders li").count(), 1);
     await page.click("#shelf >> text=Copper watering can");
-    await sees("#like[aria-pressed=true]", "Like · 1");
+    await sees("#like[aria-pressed=true]", "Liked · 1");
     await page.click("#add");
     await sees("#pay", "$34.00");
   });

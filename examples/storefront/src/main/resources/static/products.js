@@ -48,7 +48,10 @@ export async function showProduct(product) {
   byId("product").hidden = false;
   byId("product-number").textContent = `Product ${product.id}`;
   byId("product-name").textContent = `${product.name} · ${price(product.cents)}`;
-  Object.assign(byId("like"), { textContent: `Like · ${likes}`, ariaPressed: String(mine) });
+  Object.assign(byId("like"), {
+    textContent: `${mine ? "Liked" : "Like"} · ${likes}`,
+    ariaPressed: String(mine),
+  });
   fill("comments", comments, ({ author, text }) => [titled(text, nameOf(author))]);
 }
 

@@ -1,11 +1,13 @@
 package io.bloomwire.storefront;
 
 import io.bloomwire.spring.Callers;
+import io.lettuce.core.ClientOptions.DisconnectedBehavior;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.boot.data.redis.autoconfigure.LettuceClientOptionsBuilderCustomizer;
 import org.springframework.boot.web.server.context.WebServerInitializedEvent;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.event.EventListener;
@@ -28,6 +30,12 @@ public class Storefront {
   @Bean
   Callers callers() {
     return request -> Objects.toString(Sessions.shopperId(request), null);
+  }
+
+  /** With Redis down, Lettuce would otherwise hold each command until it times out. */
+  @Bean
+  LettuceClientOptionsBuilderCustomizer failFast() {
+    return options -> options.disconnectedBehavior(DisconnectedBehavior.REJECT_COMMANDS);
   }
 
   @EventListener
