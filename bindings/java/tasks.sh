@@ -92,7 +92,7 @@ task_lint() {
   cargo clippy --quiet --locked --package bloomwire-jni -- --deny warnings
   format --dry-run --set-exit-if-changed
   maven --non-recursive checkstyle:check
-  maven --activate-profiles bench,interop test-compile
+  maven --activate-profiles bench,interop,starter test-compile
   maven --projects bloomwire javadoc:jar
   javac --release 11 -encoding UTF-8 -Xlint:all -Xdoclint:all,-missing -Werror -cp "$jar:$(cat "$jedis_path")" \
     -d target/programs "${programs[@]}"
@@ -161,6 +161,7 @@ task_test() {
   if grep WARNING target/jni.log; then fail "-Xcheck:jni found misuse"; fi
   for home in "$JAVA_HOME" "$newest"; do ./test-jar.sh "$home" "$DIST/${jar##*/}" "$examples/Example.java"; done
   with_redis "$here/tasks.sh" interop
+  with_redis "$here/tasks.sh" starter
   echo "The Java tests pass on JDK 17 and 25"
 }
 

@@ -43,32 +43,33 @@ final class Admissions {
     if (token.isEmpty() && rule.required()) {
       throw new Refusal(400, "The " + rule.header() + " header is required.");
     }
-    byte[] content = Content.digest(request, exchange.request, maxBody);
+    String content = Content.digest(request, exchange.request, maxBody);
     String caller = caller(request, token);
     if (caller.isEmpty() && !Tokens.looksRandom(token)) {
       return; // Nothing tells this stranger's repeat from another stranger's request.
     }
     long start = System.nanoTime();
-    Leases.Lease lease = leases.claim(scope(request, "repeat", caller, token, content), null);
-    if (lease.status() != Claim.Status.ACQUIRED) {
+    Leases.Answer answer =
+        leases.claim(scope(request, "repeat", caller, token, content), List.of(content));
+    if (answer.status() != Claim.Status.ACQUIRED) {
       throw new Refusal(rule.status(), rule.message());
     }
     exchange.admit(
-        lease,
+        answer.lease(),
         caller.isEmpty() ? token : null,
         0,
         replay -> {
           Duration left = rule.window().minusNanos(System.nanoTime() - start);
-          lease.complete(new byte[0], left);
+          answer.lease().complete(new byte[0], left);
         });
   }
 
   private boolean runOnce(HttpServletRequest request, Exchange exchange, Idempotency rule)
       throws Refusal, IOException, ServletException {
     String token = Tokens.idempotencyKey(request);
-    byte[] content = Content.digest(request, exchange.request, maxBody);
+    String content = Content.digest(request, exchange.request, maxBody);
     String caller = caller(request, token);
-    List<Object> fingerprint = List.of(content);
+    List<String> fingerprint = List.of(content);
     if (caller.isEmpty()) {
       if (!Tokens.looksRandom(token)) {
         throw new Refusal(400, "An anonymous Idempotency-Key must be random, such as a UUID.");
@@ -77,22 +78,23 @@ final class Admissions {
       fingerprint =
           List.of(content, request.getRemoteAddr(), header(request, HttpHeaders.USER_AGENT));
     }
-    Leases.Lease lease = leases.claim(scope(request, "idempotent", caller, token, ""), fingerprint);
-    return switch (lease.status()) {
+    Leases.Answer answer =
+        leases.claim(scope(request, "idempotent", caller, token, ""), fingerprint);
+    return switch (answer.status()) {
       case IN_PROGRESS ->
           throw Refusal.temporary(409, "A request with this Idempotency-Key is still running.");
       case CONFLICT ->
           throw new Refusal(422, "This Idempotency-Key was used for a different request.");
       case DONE -> {
-        Replay.send(lease.result(), exchange.response);
+        Replay.send(answer.result(), exchange.response);
         yield false;
       }
       case ACQUIRED -> {
         exchange.admit(
-            lease,
+            answer.lease(),
             caller.isEmpty() ? token : null,
             (int) rule.maxReplay().toBytes(),
-            replay -> lease.complete(replay.get(), rule.keep()));
+            replay -> answer.lease().complete(replay.get(), rule.keep()));
         yield true;
       }
     };
@@ -104,8 +106,8 @@ final class Admissions {
     return StringUtils.hasText(caller) ? caller : "";
   }
 
-  private List<Object> scope(
-      HttpServletRequest request, String kind, String caller, String token, Object content) {
+  private List<String> scope(
+      HttpServletRequest request, String kind, String caller, String token, String content) {
     return List.of(
         kind, application, caller, request.getMethod(), request.getRequestURI(), token, content);
   }

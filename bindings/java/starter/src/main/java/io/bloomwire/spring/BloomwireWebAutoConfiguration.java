@@ -61,6 +61,11 @@ public final class BloomwireWebAutoConfiguration {
     return new Admissions(leases, callers, application, (int) properties.maxBody().toBytes());
   }
 
+  @Bean
+  ResultWatcher bloomwireResultWatcher() {
+    return new ResultWatcher();
+  }
+
   /** Last by default, so that it sees bodies as the handler does. */
   @Bean
   FilterRegistrationBean<GuardFilter> bloomwireGuardFilter() {

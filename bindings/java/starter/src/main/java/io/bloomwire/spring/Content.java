@@ -10,6 +10,7 @@ import java.nio.charset.StandardCharsets;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 import java.util.TreeMap;
 import org.springframework.web.multipart.MultipartHttpServletRequest;
 import org.springframework.web.util.WebUtils;
@@ -18,7 +19,7 @@ import org.springframework.web.util.WebUtils;
 final class Content {
   private Content() {}
 
-  static byte[] digest(HttpServletRequest request, BufferedRequest buffered, int maxBody)
+  static String digest(HttpServletRequest request, BufferedRequest buffered, int maxBody)
       throws Refusal, IOException, ServletException {
     MessageDigest digest = sha256();
     var out = new DataOutputStream(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
@@ -45,7 +46,7 @@ final class Content {
         }
       }
     }
-    return digest.digest();
+    return HexFormat.of().formatHex(digest.digest());
   }
 
   static MessageDigest sha256() {

@@ -26,6 +26,7 @@ final class Exchange implements AsyncListener {
   private Leases.Lease lease;
   private String strangerToken;
   private Consumer<Supplier<byte[]>> completion;
+  private volatile boolean hasResult;
   private volatile boolean hasReturned;
   private volatile boolean isCutShort;
 
@@ -58,7 +59,12 @@ final class Exchange implements AsyncListener {
     isOpen.set(true);
   }
 
+  void resultSeen() {
+    hasResult = isOpen.get();
+  }
+
   void handlerReturned(HttpServletRequest current) {
+    resultSeen();
     hasReturned = isOpen.get();
     if (strangerToken != null) {
       Tokens.markSession(current, strangerToken);
@@ -81,7 +87,7 @@ final class Exchange implements AsyncListener {
     } else if (!hasAnswered && response.isClientGone() && response.body() == null) {
       // The body was past the limit anyway, and the status that went out stands.
       completion.accept(() -> Replay.of(response));
-    } else if (isCutShort || (!hasAnswered && (hasReturned || arisesAfterHandler(failure)))) {
+    } else if (isCutShort || (!hasAnswered && (hasResult || arisesAfterHandler(failure)))) {
       completion.accept(Replay::unknown);
     } else {
       lease.release();

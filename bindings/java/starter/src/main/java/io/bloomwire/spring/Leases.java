@@ -4,8 +4,11 @@ import io.bloomwire.BloomwireException;
 import io.bloomwire.Claim;
 import io.bloomwire.Guard;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -32,6 +35,9 @@ final class Leases implements AutoCloseable {
   private final ThreadPoolExecutor calls;
   private final ScheduledThreadPoolExecutor timer;
 
+  /** Unsettled leases, which keep repeats out even after an outage has let them end in Redis. */
+  private final Map<List<String>, Lease> held = new ConcurrentHashMap<>();
+
   Leases(Guard guard, Duration length, Duration timeout) {
     this.guard = guard;
     this.length = length;
@@ -50,7 +56,23 @@ final class Leases implements AutoCloseable {
     return factory;
   }
 
-  Lease claim(Object key, Object fingerprint) throws Refusal {
+  /** What a claim found, with the result if that is DONE and the lease if it is ACQUIRED. */
+  record Answer(Claim.Status status, byte[] result, Lease lease) {}
+
+  Answer claim(List<String> key, List<String> fingerprint) throws Refusal {
+    Lease holder = held.get(key);
+    if (holder != null) {
+      boolean isSame = holder.fingerprint.equals(fingerprint);
+      return new Answer(isSame ? Claim.Status.IN_PROGRESS : Claim.Status.CONFLICT, null, null);
+    }
+    Claim claim = ask(key, fingerprint);
+    return new Answer(
+        claim.status(),
+        claim.isDone() ? claim.result() : null,
+        claim.isAcquired() ? new Lease(key, fingerprint, claim) : null);
+  }
+
+  private Claim ask(List<String> key, List<String> fingerprint) throws Refusal {
     var answer = new CompletableFuture<Claim>();
     calls.execute(
         () -> {
@@ -64,7 +86,7 @@ final class Leases implements AutoCloseable {
           }
         });
     try {
-      return new Lease(key, fingerprint, await(answer));
+      return await(answer);
     } catch (CompletionException error) {
       LOG.warn("Refused a request, as the guard failed: " + error.getCause());
       throw Refusal.temporary(503, "The request was not run, as repeats cannot be checked now.");
@@ -81,33 +103,24 @@ final class Leases implements AutoCloseable {
     calls.shutdown();
   }
 
-  /** The answer to a claim, which is kept alive if it was acquired. */
+  /** An acquired claim, which is kept alive until it is settled. */
   final class Lease {
-    private final Object key;
-    private final Object fingerprint;
+    private final List<String> key;
+    private final List<String> fingerprint;
     private final AtomicBoolean isRenewing = new AtomicBoolean();
     private volatile Future<?> renewals;
     private volatile Consumer<Claim> ending;
-    private volatile Claim claim;
+    private Claim claim;
     private boolean isOver;
 
-    private Lease(Object key, Object fingerprint, Claim claim) {
+    private Lease(List<String> key, List<String> fingerprint, Claim claim) {
       this.key = key;
       this.fingerprint = fingerprint;
       this.claim = claim;
-      if (claim.isAcquired()) {
-        // Often, as this is also how soon a claim is won back from a Redis that has restarted.
-        long period = Math.min(length.toMillis() / 4, 2000);
-        renewals = timer.scheduleAtFixedRate(this::renew, period, period, TimeUnit.MILLISECONDS);
-      }
-    }
-
-    Claim.Status status() {
-      return claim.status();
-    }
-
-    byte[] result() {
-      return claim.result();
+      held.put(key, this);
+      // Often, as this is also how soon a claim is won back from a Redis that has restarted.
+      long period = Math.min(length.toMillis() / 4, 2000);
+      renewals = timer.scheduleAtFixedRate(this::renew, period, period, TimeUnit.MILLISECONDS);
     }
 
     void release() {
@@ -190,6 +203,7 @@ final class Leases implements AutoCloseable {
 
     private void stop() {
       isOver = true;
+      held.remove(key, this);
       renewals.cancel(false);
     }
   }

@@ -3,6 +3,7 @@ package io.bloomwire.spring;
 import io.bloomwire.CreateOptions;
 import io.bloomwire.Params;
 import io.bloomwire.RedisFilter;
+import io.bloomwire.RedisFilterException;
 import io.bloomwire.spring.BloomwireProperties.NamedFilter;
 import java.util.Map;
 import java.util.Objects;
@@ -72,7 +73,16 @@ public final class RedisFilters {
         filter.shards() == null
             ? Params.plan(filter.capacity(), filter.errorRate())
             : Params.plan(filter.capacity(), filter.errorRate(), filter.shards());
-    return RedisFilter.create(client, key, params, options);
+    try {
+      return RedisFilter.create(client, key, params, options);
+    } catch (RedisFilterException.Missing laterShard) {
+      RedisFilter old = handles.get(name);
+      if (old == null || filter.source() == null) {
+        throw laterShard;
+      }
+      old.rebuild(source(filter));
+      return old;
+    }
   }
 
   /** The bean is found even if the filter exists, so that a wrong name does not wait for a loss. */
