@@ -36,7 +36,8 @@ build_wasm() {
   echo "Compiling the WebAssembly"
   need compiler wasm_bindgen wasm_opt
   CARGO_PROFILE_RELEASE_OPT_LEVEL=s compile small "" -Oz --converge
-  compile full full -O3
+  # The calls for each key are marked to be inlined. The rest, mostly talk with Redis, gains only size by it.
+  RUSTFLAGS+=" -C llvm-args=-inline-threshold=75" compile full full -O2
   touch build/complete
 }
 

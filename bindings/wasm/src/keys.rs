@@ -45,8 +45,13 @@ extern "C" fn hash_text(scratch: &Scratch, len: usize, seed: u64) -> u64 {
 }
 
 #[unsafe(no_mangle)]
-#[cfg_attr(not(feature = "full"), inline(never))]
 extern "C" fn hash_integer(bits: u64, signed: bool, seed: u64) -> u64 {
+    hash_bits(bits, signed, seed)
+}
+
+#[cfg_attr(feature = "full", inline(always))]
+#[cfg_attr(not(feature = "full"), inline(never))]
+fn hash_bits(bits: u64, signed: bool, seed: u64) -> u64 {
     if signed && (bits as i64) < 0 { hash_key(bits as i64, seed) } else { hash_key(bits, seed) }
 }
 
@@ -93,7 +98,7 @@ extern "C" fn hash_words(
 ) {
     for word in &mut scratch.words[..count] {
         let bits = if floats { f64::from_bits(*word) as i64 as u64 } else { *word };
-        *word = hash_integer(bits, signed, seed);
+        *word = hash_bits(bits, signed, seed);
     }
 }
 
@@ -119,7 +124,7 @@ extern "C" fn ask_text(filter: &mut BloomFilter, add: bool, scratch: &Scratch, l
 
 #[unsafe(no_mangle)]
 extern "C" fn ask_number(filter: &mut BloomFilter, add: bool, number: f64) -> bool {
-    ask_hash(filter, add, hash_integer(number as i64 as u64, true, filter.params().shape().seed))
+    ask_hash(filter, add, hash_bits(number as i64 as u64, true, filter.params().shape().seed))
 }
 
 #[unsafe(no_mangle)]

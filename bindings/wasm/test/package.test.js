@@ -121,6 +121,11 @@ test("import, require and bloomwire/full are one module in Node", () => {
   assert.equal(run("node", "same.cjs"), "true\n");
 });
 
+function compile(...files) {
+  const flags = "--strict --target es2022 --lib es2022,dom,esnext.disposable --module node16";
+  run("tsc", ...flags.split(" "), ...files);
+}
+
 test("TypeScript consumers compile and run", () => {
   const source = `import { BloomFilter, BloomwireError, type Key } from "bloomwire";
     import { Params } from "bloomwire/full";
@@ -138,18 +143,7 @@ test("TypeScript consumers compile and run", () => {
       if (error instanceof BloomwireError) console.log(error.code);
     }`;
   for (const name of ["typed.mts", "typed.cts"]) write(name, source);
-  run(
-    "tsc",
-    "--strict",
-    "--target",
-    "es2022",
-    "--lib",
-    "es2022,dom,esnext.disposable",
-    "--module",
-    "node16",
-    "typed.mts",
-    "typed.cts",
-  );
+  compile("typed.mts", "typed.cts");
   for (const name of ["typed.mjs", "typed.cjs"])
     assert.equal(run("node", name), "true,true,true\nInvalidArgument\n");
   write(
@@ -174,18 +168,7 @@ test("`await using` releases a claim, and keeps the body's error", () => {
       }
     }`,
   );
-  const libraries = "es2022,dom,esnext.disposable";
-  run(
-    "tsc",
-    "--strict",
-    "--target",
-    "es2022",
-    "--lib",
-    libraries,
-    "--module",
-    "node16",
-    "scoped.mts",
-  );
+  compile("scoped.mts");
   assert.equal(run("node", "scoped.mjs"), "acquired undefined\nacquired ClaimLost\n");
 });
 
