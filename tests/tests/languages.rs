@@ -13,6 +13,7 @@
 //! redis-snapshot PORT NAME FILE                        saves a snapshot
 //! redisson-add PORT NAME MEMBER                        as redis-add, opening by a known member
 //! redisson-check PORT NAME MEMBER                      as redis-check, likewise
+//! guard-race PORT NAMESPACE RACERS                     waits for all; prints which keys it won
 //! ```
 
 use std::fmt::Write as _;
@@ -21,9 +22,15 @@ use std::io::{Seek, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
+use std::thread;
+use std::time::Duration;
 
-use bloomwire::{BloomFilter, Codec, Funnel, KeyType, Params, RedisFilter, remote::Options};
+use bloomwire::guard::{Claim, Digest};
+use bloomwire::{
+    BloomFilter, Codec, Funnel, KeyType, Params, RedisFilter, RedisGuard, remote::Options,
+};
 use bloomwire_tests::RedisServer;
+use redis::Commands;
 use serde_json::Value;
 
 /// Each binding's folder, with the program that its `run` task is given.
@@ -38,10 +45,15 @@ const LANGUAGES: [(&str, &str); 5] = [
 const REQUESTS: [(f64, u32, u64); 2] = [(0.01, 1, 0), (1e-6, 3, u64::MAX - 1)];
 const CAPACITY: u64 = 10_000;
 
+/// A run may build its binding and its program, which two must not do at once.
+static TURN: Mutex<()> = Mutex::new(());
+
 fn run(binding: &str, program: &str, job: &str) -> String {
-    // A binding's first run builds it, which two must not do at once.
-    static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock();
+    run_built(binding, program, job)
+}
+
+fn run_built(binding: &str, program: &str, job: &str) -> String {
     let tests = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut input = tempfile::tempfile().unwrap();
     input.write_all(job.as_bytes()).and_then(|()| input.rewind()).unwrap();
@@ -296,5 +308,47 @@ fn every_language_shares_a_filter_of_redissons_and_loads_each_foreign_scheme() {
     }
     for (binding, program) in LANGUAGES {
         assert!(run(binding, program, &job) == answers, "{program} answers differently");
+    }
+}
+
+#[test]
+fn callers_in_every_language_race_for_each_key_and_one_wins() {
+    let server = RedisServer::start().unwrap();
+    let (redis, racers) = (&mut server.connect().unwrap(), LANGUAGES.len() + 1);
+    let mut keys = Keys::default();
+    keys.push_made_up(0..2000);
+    let job = format!("{}guard-race\t{}\t商店\t{racers}\n", keys.lines, server.port());
+    let _turn = TURN.lock();
+    let lines: Vec<String> = thread::scope(|scope| {
+        let mut others = Vec::new();
+        for (binding, program) in LANGUAGES {
+            let job = &job;
+            let racer = scope.spawn(move || run_built(binding, program, job));
+            // One at a time up to the starting line.
+            while redis.get::<_, Option<usize>>("ready").unwrap().unwrap_or(0) == others.len()
+                && !racer.is_finished()
+            {
+                thread::sleep(Duration::from_millis(5));
+            }
+            others.push(racer);
+        }
+        let () = redis.set("ready", racers).unwrap();
+        let (guard, minute) = (RedisGuard::new("商店"), Duration::from_secs(60));
+        let (mut firsts, mut claims) = (String::new(), String::new());
+        // From the other end, so that it meets the others even if it starts ahead of them.
+        for key in keys.hashed.iter().rev().map(Digest::of) {
+            let first = guard.first(redis, key, minute).unwrap();
+            let claim = guard.claim(redis, key, Digest::of("f"), minute).unwrap();
+            firsts.insert(0, if first { '1' } else { '0' });
+            claims.insert(0, if claim == Claim::InProgress { '0' } else { '1' });
+        }
+        let printed = others.into_iter().map(|racer| racer.join().unwrap());
+        printed
+            .chain([format!("{firsts}\n{claims}\n")])
+            .map(|lines| lines.replace('\n', ""))
+            .collect()
+    });
+    for call in 0..2 * keys.hashed.len() {
+        assert_eq!(lines.iter().filter(|line| line.as_bytes()[call] == b'1').count(), 1, "{call}");
     }
 }
