@@ -40,11 +40,11 @@ pub enum Error {
     #[cfg(feature = "foreign")]
     #[error("the filters differ in {name} ({left} and {right}), so a key has other bits in each")]
     OtherScheme { name: &'static str, left: &'static str, right: &'static str },
-    #[cfg(feature = "foreign")]
+    #[cfg(any(feature = "foreign", feature = "layered"))]
     #[error("{0}")]
     Invalid(&'static str),
     /// The call makes no sense for this kind of filter.
-    #[cfg(feature = "foreign")]
+    #[cfg(any(feature = "foreign", feature = "layered"))]
     #[error("{0}")]
     NotApplicable(&'static str),
     #[error(
@@ -116,6 +116,12 @@ pub enum ErrorKind {
 }
 
 impl Error {
+    #[cfg(any(feature = "foreign", feature = "layered"))]
+    pub(crate) const LAYERED: Self = Self::NotApplicable(
+        "a filter that grows, forgets or has several layers has no single bitmap to combine, copy \
+         or point into",
+    );
+
     /// The class of this error.
     pub fn kind(&self) -> ErrorKind {
         match self {
@@ -127,11 +133,11 @@ impl Error {
             | Self::IntegerRange
             | Self::BitmapLength { .. }
             | Self::OutputLength { .. } => ErrorKind::InvalidArgument,
-            #[cfg(feature = "foreign")]
+            #[cfg(any(feature = "foreign", feature = "layered"))]
             Self::Invalid(_) => ErrorKind::InvalidArgument,
             #[cfg(feature = "foreign")]
             Self::OtherScheme { .. } => ErrorKind::Incompatible,
-            #[cfg(feature = "foreign")]
+            #[cfg(any(feature = "foreign", feature = "layered"))]
             Self::NotApplicable(_) => ErrorKind::Unsupported,
             Self::OutOfMemory { .. } => ErrorKind::OutOfMemory,
             Self::Incompatible { .. } => ErrorKind::Incompatible,

@@ -4,8 +4,9 @@ use alloc::vec::Vec;
 
 use bitvec::{order::Msb0, slice::BitSlice};
 
+use crate::body::{Body, on_body};
 use crate::filter::fitting;
-use crate::table::{Table, Turns};
+use crate::table::Turns;
 use crate::{BloomFilter, Error, Key, Params, Result};
 
 /// Marks a [`BloomFilter`] that has one owner, whose `&mut` borrow stands in for locks.
@@ -28,8 +29,19 @@ impl BloomFilter {
 
     /// An empty filter with these parameters.
     pub fn with_params(params: Params) -> Result<Self> {
-        params.require_one_layer()?;
-        Ok(Self { table: Table::zeroed(params)?, access: Exclusive })
+        Ok(Self { body: Body::empty(params)?, access: Exclusive })
+    }
+
+    /// An empty filter that needs no capacity. See [`Params::growing`].
+    #[cfg(feature = "layered")]
+    pub fn growing(error_rate: f64) -> Result<Self> {
+        Self::with_params(Params::growing(Params::DEFAULT_INITIAL_CAPACITY, error_rate)?)
+    }
+
+    /// An empty filter that forgets old keys. See [`Params::window`].
+    #[cfg(feature = "layered")]
+    pub fn window(capacity: u64, error_rate: f64, window: core::time::Duration) -> Result<Self> {
+        Self::with_params(Params::window(capacity, error_rate, window)?)
     }
 
     /// A filter from a raw bitmap, such as Redis's `GET` of a key filled by `SETBIT`.
@@ -50,17 +62,18 @@ impl BloomFilter {
         pad: bool,
         fill: impl FnOnce(&mut [u8]) -> Result<(), E>,
     ) -> Result<Self, E> {
+        params.require_one_layer()?;
         let expected = params.bitmap_len();
         if len > expected || (len < expected && !pad) {
             return Err(Error::BitmapLength { found: len, expected }.into());
         }
         let mut filter = Self::with_params(params)?;
-        fill(&mut filter.table.bytes_mut()[..len as usize])?;
+        fill(&mut filter.body.single_mut()?.bytes_mut()[..len as usize])?;
         Ok(filter)
     }
 
     /// Adds `key`, and says whether it is new. A false positive makes a new key look seen.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, key: impl Key) -> bool {
         fitting(self.try_add(key))
     }
@@ -68,7 +81,7 @@ impl BloomFilter {
     /// [`add`](Self::add), or why the scheme cannot take the key.
     #[inline(always)]
     pub fn try_add(&mut self, key: impl Key) -> Result<bool> {
-        self.table.add(self.access, key)
+        on_body!(&self.body, add(self.access, key))
     }
 
     /// Adds each key in order, and says which were new.
@@ -79,7 +92,7 @@ impl BloomFilter {
     /// [`add_many`](Self::add_many), or why the scheme cannot take one of the keys, in which case
     /// none was added.
     pub fn try_add_many(&mut self, keys: impl IntoIterator<Item: Key>) -> Result<Vec<bool>> {
-        self.table.add_each(self.access, keys.into_iter())
+        on_body!(&self.body, add_each(self.access, keys.into_iter()))
     }
 
     /// Adds all the keys, in the fastest way.
@@ -101,30 +114,35 @@ impl BloomFilter {
     {
         let keys = keys.into_iter();
         #[cfg(feature = "std")]
-        let keys = crate::parallel::add_known(&self.table, &crate::locks::Lock::default(), keys);
-        self.table.add_all(self.access, keys)
+        let keys = crate::parallel::add_known(&self.body, &crate::locks::Lock::default(), keys);
+        on_body!(&self.body, add_all(self.access, keys))
     }
 
     /// Adds all the keys of `other`, which must have the same shape.
     pub fn union_with<Other>(&mut self, other: &BloomFilter<Other>) -> Result<()> {
-        self.table.combine(&other.table, self.access, |ours, theirs| ours | theirs)
+        self.body.single()?.combine(other.body.single()?, self.access, |ours, theirs| ours | theirs)
     }
 
     /// Keeps only what `other`, which must have the same shape, finds too.
     pub fn intersect_with<Other>(&mut self, other: &BloomFilter<Other>) -> Result<()> {
-        self.table.combine(&other.table, self.access, |ours, theirs| ours & theirs)
+        self.body.single()?.combine(other.body.single()?, self.access, |ours, theirs| ours & theirs)
     }
 
     /// Forgets every key.
     pub fn clear(&mut self) {
-        self.table.bytes_mut().fill(0);
+        on_body!(&self.body, clear(self.access));
     }
 
     /// The raw bitmap: what Redis holds after `SETBIT` at every position of every key.
     pub fn bitmap(&self) -> &[u8] {
+        fitting(self.try_bitmap())
+    }
+
+    /// [`bitmap`](Self::bitmap), or an error for a growing filter or a window.
+    pub fn try_bitmap(&self) -> Result<&[u8]> {
         // SAFETY: every write to a filter with one owner needs `&mut self`.
-        let padded = unsafe { self.table.bitmap().bytes() };
-        &padded[..self.params().bitmap_len() as usize]
+        let padded = unsafe { self.body.single()?.bitmap().bytes() };
+        Ok(&padded[..self.params().bitmap_len() as usize])
     }
 
     /// The bitmap bit by bit, where index `i` is Redis's `GETBIT key i`.
@@ -137,7 +155,7 @@ impl BloomFilter {
 
 impl<K: Key> Extend<K> for BloomFilter {
     fn extend<Keys: IntoIterator<Item = K>>(&mut self, keys: Keys) {
-        fitting(self.table.add_all(self.access, keys.into_iter()));
+        fitting(on_body!(&self.body, add_all(self.access, keys.into_iter())));
     }
 }
 

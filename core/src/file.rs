@@ -12,8 +12,8 @@ use crate::bitmap::{Bitmap, Block};
 use crate::trailer::Trailer;
 use crate::{BloomFilter, Error, Result, Shared, SharedFilter};
 
-/// Blocks written at a time: 256 KiB, which stays in cache between the copy, seal and write.
-const BLOCKS_A_WRITE: usize = 4096;
+/// Few enough to stay in cache between the copy, the seal and the write.
+const BYTES_A_WRITE: usize = 256 << 10;
 
 /// As many symbolic links as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -31,16 +31,20 @@ impl<Access> BloomFilter<Access> {
 
     /// Writes the stored form to a stream, without building it in memory.
     pub fn write_to(&self, mut out: impl Write) -> io::Result<()> {
-        let blocks = self.table.bitmap().blocks().len();
-        let mut buffer = vec![0; blocks.min(BLOCKS_A_WRITE) * size_of::<Block>()];
-        let mut seal = XxHash3_64::new();
-        for start in (0..blocks).step_by(BLOCKS_A_WRITE) {
-            let piece = &mut buffer[..(blocks - start).min(BLOCKS_A_WRITE) * size_of::<Block>()];
-            self.table.read(start, piece);
-            seal.write(piece);
-            out.write_all(piece)?;
+        let ((trailer, tables), mut seal) = (self.body.outline(), 0);
+        let mut buffer = vec![0; trailer.params.padded_len().min(BYTES_A_WRITE as u64) as usize];
+        for table in tables {
+            let (len, mut hasher) =
+                (table.params().padded_len() as usize, XxHash3_64::with_seed(seal));
+            for start in (0..len).step_by(BYTES_A_WRITE) {
+                let piece = &mut buffer[..(len - start).min(BYTES_A_WRITE)];
+                table.read(start / size_of::<Block>(), piece);
+                hasher.write(piece);
+                out.write_all(piece)?;
+            }
+            seal = hasher.finish();
         }
-        out.write_all(&self.sealed_trailer(seal.finish()))
+        out.write_all(&trailer.sealed(seal))
     }
 }
 
@@ -61,13 +65,18 @@ impl BloomFilter {
     pub fn mmap(path: impl AsRef<Path>) -> Result<SharedFilter> {
         let path = path.as_ref();
         let (file, len) = open(path)?;
-        let trailer = Trailer::read(len, &mut reader(&file, path))?;
-        let bytes = trailer.params.padded_len();
-        let len = usize::try_from(bytes).map_err(|_| Error::OutOfMemory { bytes })?;
-        let mapping = memmap2::MmapOptions::new().len(len).map_raw_read_only(&file);
-        let mapping = mapping.map_err(failed_to("map", path))?;
-        let bitmap = Bitmap::within(mapping, 0, len / size_of::<Block>());
-        Ok(BloomFilter { table: trailer.into_table(bitmap), access: Shared { locks: None } })
+        let body = Trailer::read(len, &mut reader(&file, path))?.into_body(|start, blocks| {
+            let bytes = blocks * size_of::<Block>() as u64;
+            let len = usize::try_from(bytes).map_err(|_| Error::OutOfMemory { bytes })?;
+            let mapping =
+                memmap2::MmapOptions::new().offset(start).len(len).map_raw_read_only(&file);
+            Ok::<_, Error>(Bitmap::within(
+                mapping.map_err(failed_to("map", path))?,
+                0,
+                blocks as usize,
+            ))
+        })?;
+        Ok(BloomFilter { body, access: Shared { locks: None } })
     }
 }
 

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::ops::{BitAnd, BitOr};
 
-use crate::table::Table;
+use crate::body::{Body, on_body};
 use crate::{Error, Exclusive, Kernel, Key, Params, Result, Stats};
 
 /// A set that can be wrong in one direction: it always finds a key that was added, and finds
@@ -15,15 +15,16 @@ use crate::{Error, Exclusive, Kernel, Key, Params, Result, Stats};
 ///
 /// # Panics
 /// A native filter takes every key. A foreign scheme may not: one for Java's `Long` refuses
-/// `"abc"`. A call that has no `Result` then panics, and its `try_` twin gives the error.
+/// `"abc"`. A call that has no `Result` then panics, and its `try_` twin gives the error. So it is
+/// when a growing filter is refused memory, or a layered one is asked for its bitmap or positions.
 pub struct BloomFilter<Access = Exclusive> {
-    pub(crate) table: Table,
+    pub(crate) body: Body,
     pub(crate) access: Access,
 }
 
 impl<Access> BloomFilter<Access> {
     /// `false` if `key` was never added; `true` if it was, or on a false positive.
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, key: impl Key) -> bool {
         fitting(self.try_contains(key))
     }
@@ -31,7 +32,7 @@ impl<Access> BloomFilter<Access> {
     /// [`contains`](Self::contains), or why the scheme cannot take the key.
     #[inline(always)]
     pub fn try_contains(&self, key: impl Key) -> Result<bool> {
-        self.table.contains(key)
+        on_body!(&self.body, contains(key))
     }
 
     /// [`contains`](Self::contains) for each key, in order, and several times as fast.
@@ -49,7 +50,7 @@ impl<Access> BloomFilter<Access> {
     where
         Keys: IntoIterator<Item: Key, IntoIter: Send>,
     {
-        self.table.contains_each(keys.into_iter())
+        on_body!(&self.body, contains_each(keys.into_iter()))
     }
 
     /// Brings the blocks of these hashes into the cache, for a batch that follows.
@@ -57,8 +58,9 @@ impl<Access> BloomFilter<Access> {
     /// Wasm has no prefetch, but the misses of a loop that only loads overlap as well.
     #[cfg(all(target_family = "wasm", not(feature = "std")))]
     pub fn preload(&self, hashes: &[u64]) {
-        let view = self.table.view::<false>();
-        let first = self.table.bitmap().blocks()[0].as_ptr();
+        let Ok(table) = self.body.single() else { return };
+        let view = table.view::<false>();
+        let first = table.bitmap().blocks()[0].as_ptr();
         let mut blocks = [first; 128];
         for hashes in hashes.chunks(blocks.len()) {
             // Only each key's first block, which is its only one at the usual rates.
@@ -77,39 +79,52 @@ impl<Access> BloomFilter<Access> {
         self.params().positions(key)
     }
 
-    /// The filter's shape and the request it was sized for.
+    /// The filter's shape and the request it was sized for. A growing filter's layers and bits
+    /// change.
     #[inline]
     pub fn params(&self) -> &Params {
-        self.table.params()
+        on_body!(&self.body, params())
     }
 
     /// How full the filter is. This reads the whole bitmap.
     pub fn stats(&self) -> Stats {
-        Stats::measure(&self.table)
+        on_body!(&self.body, stats())
     }
 
     /// The instructions that this filter runs on.
     pub fn kernel(&self) -> Kernel {
-        self.table.kernel
+        on_body!(&self.body, kernel)
     }
 
     /// The same filter on another of [`Kernel::available`], for tests and benchmarks.
     #[must_use]
     pub fn with_kernel(mut self, kernel: Kernel) -> Self {
-        self.table.kernel = kernel;
+        on_body!(&mut self.body, kernel = kernel);
+        self
+    }
+
+    /// The same filter with another clock, if it is a window. The default is the system's, and
+    /// without `std` one that stands still, so that nothing is forgotten.
+    #[cfg(feature = "layered")]
+    #[must_use]
+    pub fn with_clock(mut self, clock: crate::Clock) -> Self {
+        if let Body::Layered(stack) = &mut self.body {
+            stack.clock = clock;
+        }
         self
     }
 
     /// Copies the raw bitmap into `out`, which must be [`Params::bitmap_len`] bytes long.
     pub fn bitmap_into(&self, out: &mut [u8]) -> Result<()> {
+        let table = self.body.single()?;
         Error::unless_output_fits(out.len(), self.params().bitmap_len() as usize)?;
-        self.table.read(0, out);
+        table.read(0, out);
         Ok(())
     }
 
     /// An independent, changeable copy in memory.
     pub fn copy(&self) -> Result<BloomFilter> {
-        Ok(BloomFilter { table: self.table.copy()?, access: Exclusive })
+        Ok(BloomFilter { body: self.body.copy()?, access: Exclusive })
     }
 
     /// A new filter with the keys of both, exactly as if all had been added to one.
@@ -125,13 +140,13 @@ impl<Access> BloomFilter<Access> {
 
     /// Whether `other` has every bit of this filter, and so finds every key that this one does.
     pub fn is_subset<Other>(&self, other: &BloomFilter<Other>) -> Result<bool> {
-        self.table.require_combinable(&other.table)?;
-        Ok(self.table.all_words(&other.table, |ours, theirs| ours & !theirs == 0))
+        self.params().require_same_placement(other.params())?;
+        Ok(self.body.single()?.all_words(other.body.single()?, |ours, theirs| ours & !theirs == 0))
     }
 
     /// Whether no bit is set.
     pub fn is_empty(&self) -> bool {
-        self.table.all_words(&self.table, |word, _| word == 0)
+        on_body!(&self.body, is_empty())
     }
 
     fn combined<Other>(
@@ -140,7 +155,7 @@ impl<Access> BloomFilter<Access> {
         combine: fn(&mut BloomFilter, &BloomFilter<Other>) -> Result<()>,
     ) -> Result<BloomFilter> {
         // Checked first so that a mismatch costs no copy.
-        self.table.require_combinable(&other.table)?;
+        self.params().require_same_placement(other.params())?;
         let mut result = self.copy()?;
         combine(&mut result, other)?;
         Ok(result)
@@ -160,7 +175,7 @@ pub(crate) fn fitting<T>(outcome: Result<T>) -> T {
 /// Filters are equal when they have the same scheme, shape and bits, and so give the same answers.
 impl<Left, Right> PartialEq<BloomFilter<Right>> for BloomFilter<Left> {
     fn eq(&self, other: &BloomFilter<Right>) -> bool {
-        self.table.has_same_bits(&other.table)
+        self.body.has_same_bits(&other.body)
     }
 }
 

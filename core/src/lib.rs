@@ -16,7 +16,7 @@
 //!
 //! The crate needs only `alloc`. The default `std` feature adds files, memory maps, huge pages,
 //! multi-core batches and `SharedFilter`. The default `foreign` feature adds the schemes of
-//! Redisson, Guava, the Spring recipe and RedisBloom.
+//! Redisson, Guava, the Spring recipe and RedisBloom, and `layered` adds growing filters and windows.
 
 #![no_std]
 
@@ -26,6 +26,7 @@ extern crate std;
 
 mod batch;
 mod bitmap;
+mod body;
 mod error;
 mod exclusive;
 #[cfg(feature = "std")]
@@ -38,6 +39,8 @@ pub mod guard;
 mod hash;
 mod kernel;
 mod key;
+#[cfg(feature = "layered")]
+mod layered;
 #[cfg(feature = "std")]
 mod locks;
 #[cfg(feature = "std")]
@@ -64,9 +67,11 @@ pub use foreign::{Codec, Funnel, KeyType, Scheme, append_wtf8};
 pub use hash::{hash_key, hash_keys};
 pub use kernel::Kernel;
 pub use key::{Key, KeyRef};
+#[cfg(feature = "layered")]
+pub use layered::Clock;
 #[cfg(feature = "std")]
 pub use parallel::{max_threads, set_max_threads};
-pub use params::Params;
+pub use params::{Kind, Params};
 #[cfg(feature = "redis")]
 pub use redis_rs::{RedisFilter, RedisGuard};
 pub use scheme::Shape;

@@ -9,6 +9,7 @@ use std::{sync::Mutex, thread};
 
 use crate::Key;
 use crate::batch::SLICE;
+use crate::body::Body;
 use crate::table::{Table, Turns};
 
 /// Below this, starting a thread costs about what it saves.
@@ -31,14 +32,12 @@ pub fn max_threads() -> usize {
 }
 
 /// Adds the keys that `keys` promises, if they are many, and gives back the rest.
-pub(crate) fn add_known<Keys>(table: &Table, turns: impl Turns, keys: Keys) -> Keys
+pub(crate) fn add_known<Keys>(body: &Body, turns: impl Turns, keys: Keys) -> Keys
 where
     Keys: Iterator<Item: Key> + Send,
 {
-    let Some((count, threads)) = worth_spreading(&keys).filter(|_| table.params().is_native())
-    else {
-        return keys;
-    };
+    let table = body.single().ok().filter(|table| table.params().is_native());
+    let Some((table, (count, threads))) = table.zip(worth_spreading(&keys)) else { return keys };
     let slices = (0..count).step_by(SLICE).map(|start| (SLICE.min(count - start), ()));
     spread(threads, keys, slices, |keys, ()| table.add_slice(turns, keys, &mut [])).0
 }

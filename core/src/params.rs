@@ -4,9 +4,30 @@ use alloc::vec::Vec;
 
 #[cfg(feature = "foreign")]
 use crate::foreign::{Chain, Digester, Layout};
+#[cfg(feature = "layered")]
+use crate::layered::Layering;
 use crate::scheme::{BLOCK_BITS, BLOCK_BYTES, LANES};
 use crate::trailer::trailer_len;
 use crate::{Error, Key, Result, Shape, sizing};
+
+/// What happens to a filter as keys are added and time passes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Kind {
+    /// It keeps its size and its keys.
+    Fixed,
+    /// It adds layers as it fills.
+    Growing,
+    /// It forgets keys that were not added lately.
+    Window,
+}
+
+impl Kind {
+    /// `fixed`, `growing` or `window`.
+    pub fn name(self) -> &'static str {
+        ["fixed", "growing", "window"][self as usize]
+    }
+}
 
 /// A filter's shape and the request it was sized for. Making one allocates nothing.
 ///
@@ -25,6 +46,8 @@ pub struct Params {
     error_rate: f64,
     #[cfg(feature = "foreign")]
     layout: Option<Layout>,
+    #[cfg(feature = "layered")]
+    layering: Option<Layering>,
 }
 
 impl Params {
@@ -56,6 +79,8 @@ impl Params {
             error_rate,
             #[cfg(feature = "foreign")]
             layout: None,
+            #[cfg(feature = "layered")]
+            layering: None,
         }
     }
 
@@ -67,6 +92,27 @@ impl Params {
     #[cfg(feature = "foreign")]
     pub(crate) fn layout(&self) -> Option<Layout> {
         self.layout
+    }
+
+    #[cfg(feature = "layered")]
+    pub(crate) fn with_layering(self, layering: Layering) -> Self {
+        Self { layering: Some(layering), ..self }
+    }
+
+    #[cfg(feature = "layered")]
+    #[inline]
+    pub(crate) fn layering(&self) -> Option<Layering> {
+        self.layering
+    }
+
+    /// Whether the filter is fixed, grows or forgets.
+    #[inline]
+    pub fn kind(&self) -> Kind {
+        #[cfg(feature = "layered")]
+        if let Some(layering) = self.layering {
+            return if layering.window_ms == 0 { Kind::Growing } else { Kind::Window };
+        }
+        Kind::Fixed
     }
 
     /// Whether the scheme is Bloomwire's own, which takes every key.
@@ -86,13 +132,14 @@ impl Params {
         if self.is_native() { Self { shape: Shape { seed, ..self.shape }, ..self } } else { self }
     }
 
-    /// The blocks, rounds, shards and seed. Under a foreign scheme they only give its memory.
+    /// The blocks, rounds, shards and seed. Of a layered filter they are the first layer's, and
+    /// under a foreign scheme they only give its memory.
     #[inline]
     pub fn shape(&self) -> Shape {
         self.shape
     }
 
-    /// How many distinct keys the filter was sized for.
+    /// How many distinct keys the filter was sized for, which for a growing one is at first.
     pub fn capacity(&self) -> u64 {
         self.capacity
     }
@@ -108,7 +155,7 @@ impl Params {
         if let Some(layout) = self.layout {
             return layout.bits;
         }
-        self.shape.total_blocks() * BLOCK_BITS
+        self.padded_len() / BLOCK_BYTES * BLOCK_BITS
     }
 
     /// How many bits a key sets.
@@ -126,6 +173,10 @@ impl Params {
         if let Some(layout) = self.layout {
             return layout.layers;
         }
+        #[cfg(feature = "layered")]
+        if let Some(layering) = self.layering {
+            return layering.layers;
+        }
         1
     }
 
@@ -136,6 +187,10 @@ impl Params {
 
     /// The length of the bitmap in whole blocks, as memory and the stored form hold it.
     pub(crate) fn padded_len(&self) -> u64 {
+        #[cfg(feature = "layered")]
+        if let Some(layering) = self.layering {
+            return layering.blocks * BLOCK_BYTES;
+        }
         self.shape.total_blocks() * BLOCK_BYTES
     }
 
@@ -151,6 +206,10 @@ impl Params {
             let fill = -libm::expm1(-(count as f64) * f64::from(hashes) / bits as f64);
             return sizing::power(fill, hashes.into());
         }
+        #[cfg(feature = "layered")]
+        if self.layering.is_some() {
+            return self.layered_rate_at(count);
+        }
         sizing::expected_rate(self.shape, count)
     }
 
@@ -158,7 +217,8 @@ impl Params {
     /// [`hashes`](Self::hashes).
     ///
     /// # Panics
-    /// Where [`try_positions`](Self::try_positions) fails, which it never does natively.
+    /// Where [`try_positions`](Self::try_positions) fails, which it never does for a fixed
+    /// native filter.
     pub fn positions(&self, key: impl Key) -> Vec<u64> {
         crate::filter::fitting(self.try_positions(key))
     }
@@ -166,9 +226,9 @@ impl Params {
     /// [`positions`](Self::positions), or why the scheme cannot take the key or has no single
     /// list of them.
     pub fn try_positions(&self, key: impl Key) -> Result<Vec<u64>> {
+        self.require_one_layer()?;
         #[cfg(feature = "foreign")]
         if let Some(layout) = self.layout {
-            self.require_one_layer()?;
             let digest = Digester::new(layout.scheme).digest(key.as_key())?;
             return Ok(Chain::single(layout).offsets(digest).collect());
         }
@@ -200,17 +260,17 @@ impl Params {
     }
 
     pub(crate) fn require_one_layer(&self) -> Result<()> {
-        #[cfg(feature = "foreign")]
-        if self.layers() > 1 {
-            return Err(Error::NotApplicable(
-                "a filter of several layers has no single bitmap to combine, make or point into",
-            ));
+        #[cfg(any(feature = "foreign", feature = "layered"))]
+        if self.layers() > 1 || self.kind() != Kind::Fixed {
+            return Err(Error::LAYERED);
         }
         Ok(())
     }
 
     /// Fails unless a key has the same bits under both.
     pub(crate) fn require_same_placement(&self, other: &Self) -> Result<()> {
+        self.require_one_layer()?;
+        other.require_one_layer()?;
         #[cfg(feature = "foreign")]
         if !self.is_native() || !other.is_native() {
             self.scheme().require_same(other.scheme())?;

@@ -2,15 +2,16 @@
 
 use alloc::vec::Vec;
 
+use crate::body::on_body;
 use crate::locks::BlockLocks;
-use crate::{BloomFilter, Error, Key, Result, parallel};
+use crate::{BloomFilter, Error, Key, Kind, Result, parallel};
 
 /// A filter that any number of threads read and change through `&self`.
 ///
 /// Lookups take no lock. No bit is ever lost, and of several threads that add one new key
 /// exactly one is told that it is new, barring a false positive. It keeps working in the child
-/// of a fork. Its changes fail only if it is a read-only mapping of a file, or if its scheme
-/// is foreign and cannot take a key.
+/// of a fork. Its changes fail only if it is a read-only mapping of a file, if its scheme
+/// is foreign and cannot take a key, or if it must grow and is refused the memory.
 ///
 /// ```
 /// let seen = bloomwire::BloomFilter::new(1_000, 0.001)?.into_shared();
@@ -32,11 +33,11 @@ pub struct Shared {
 impl BloomFilter {
     /// Makes this filter changeable from many threads, without copying it.
     pub fn into_shared(self) -> SharedFilter {
-        // A foreign key's bits lie anywhere, so its add shuts out all others and needs no stripes.
+        // Under any other layout an add shuts out all others, and needs no stripes.
         let params = self.params();
-        let locks =
-            BlockLocks::new(if params.is_native() { params.shape().total_blocks() } else { 1 });
-        BloomFilter { table: self.table, access: Shared { locks: Some(locks) } }
+        let is_striped = params.is_native() && params.kind() == Kind::Fixed;
+        let locks = BlockLocks::new(if is_striped { params.shape().total_blocks() } else { 1 });
+        BloomFilter { body: self.body, access: Shared { locks: Some(locks) } }
     }
 }
 
@@ -44,12 +45,12 @@ impl SharedFilter {
     /// Adds `key`, and says whether it is new.
     #[inline]
     pub fn add(&self, key: impl Key) -> Result<bool> {
-        self.table.add(self.locks()?, key)
+        on_body!(&self.body, add(self.locks()?, key))
     }
 
     /// Adds each key in order, and says which were new.
     pub fn add_many(&self, keys: impl IntoIterator<Item: Key>) -> Result<Vec<bool>> {
-        self.table.add_each(self.locks()?, keys.into_iter())
+        on_body!(&self.body, add_each(self.locks()?, keys.into_iter()))
     }
 
     /// Adds all the keys. A large batch of known length is spread over the cores.
@@ -58,22 +59,27 @@ impl SharedFilter {
         Keys: IntoIterator<Item: Key, IntoIter: Send>,
     {
         let locks = self.locks()?;
-        self.table.add_all(locks, parallel::add_known(&self.table, locks, keys.into_iter()))
+        let keys = parallel::add_known(&self.body, locks, keys.into_iter());
+        on_body!(&self.body, add_all(locks, keys))
     }
 
     /// Adds all the keys of `other`, which must have the same shape.
     pub fn union_with<Other>(&self, other: &BloomFilter<Other>) -> Result<()> {
-        self.table.combine(&other.table, self.locks()?, |ours, theirs| ours | theirs)
+        self.body
+            .single()?
+            .combine(other.body.single()?, self.locks()?, |ours, theirs| ours | theirs)
     }
 
     /// Keeps only what `other`, which must have the same shape, finds too.
     pub fn intersect_with<Other>(&self, other: &BloomFilter<Other>) -> Result<()> {
-        self.table.combine(&other.table, self.locks()?, |ours, theirs| ours & theirs)
+        self.body
+            .single()?
+            .combine(other.body.single()?, self.locks()?, |ours, theirs| ours & theirs)
     }
 
     /// Forgets every key. One that is added meanwhile may be forgotten too.
     pub fn clear(&self) -> Result<()> {
-        self.table.merge_words(&self.table, self.locks()?, |_, _| 0);
+        on_body!(&self.body, clear(self.locks()?));
         Ok(())
     }
 

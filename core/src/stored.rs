@@ -1,4 +1,5 @@
-//! The stored form: the bitmap, then a trailer that describes and seals it.
+//! The stored form: the bitmap, then a trailer that describes and seals it. Layers lie end to end,
+//! and each one's checksum is the seed of the next.
 
 use alloc::vec::Vec;
 
@@ -10,34 +11,40 @@ use crate::{BloomFilter, Damage, Error, Exclusive, Result};
 impl<Access> BloomFilter<Access> {
     /// The stored form, which [`from_bytes`](BloomFilter::from_bytes) reads in any language.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let mut bytes = zeroed_bytes(self.params().stored_len())?;
-        self.to_bytes_into(&mut bytes)?;
-        Ok(bytes)
+        loop {
+            let len = self.params().stored_len();
+            let mut bytes = zeroed_bytes(len)?;
+            match self.to_bytes_into(&mut bytes) {
+                // Another thread has made it grow.
+                Err(Error::OutputLength { .. }) => {}
+                outcome => return outcome.map(|()| bytes),
+            }
+        }
     }
 
     /// Writes the stored form into `out`, which must be
-    /// [`Params::stored_len`](crate::Params::stored_len) bytes long.
-    pub fn to_bytes_into(&self, out: &mut [u8]) -> Result<()> {
-        Error::unless_output_fits(out.len(), self.params().stored_len() as usize)?;
-        let (bitmap, trailer) = out.split_at_mut(self.params().padded_len() as usize);
-        self.table.read(0, bitmap);
-        // The seal is of the copy, since other threads may be changing the original.
-        trailer.copy_from_slice(&self.sealed_trailer(xxh3(bitmap, 0)));
+    /// [`Params::stored_len`](crate::Params::stored_len) bytes long. That changes as a filter grows.
+    pub fn to_bytes_into(&self, mut out: &mut [u8]) -> Result<()> {
+        let (trailer, tables) = self.body.outline();
+        Error::unless_output_fits(out.len(), trailer.params.stored_len() as usize)?;
+        let mut seal = 0;
+        for table in tables {
+            let bitmap;
+            (bitmap, out) = out.split_at_mut(table.params().padded_len() as usize);
+            table.read(0, bitmap);
+            // The seal is of the copy, since other threads may be changing the original.
+            seal = xxh3(bitmap, seal);
+        }
+        out.copy_from_slice(&trailer.sealed(seal));
         Ok(())
-    }
-
-    pub(crate) fn sealed_trailer(&self, seal: u64) -> Vec<u8> {
-        let trailer = Trailer::new(*self.params(), Some(seal));
-        #[cfg(feature = "foreign")]
-        let trailer = Trailer { chain: self.table.chain().cloned(), ..trailer };
-        trailer.encode()
     }
 }
 
 pub(crate) fn zeroed_bytes(len: u64) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(len as usize).map_err(|_| Error::OutOfMemory { bytes: len })?;
-    bytes.resize(len as usize, 0);
+    let refused = || Error::OutOfMemory { bytes: len };
+    let (mut bytes, len) = (Vec::new(), usize::try_from(len).map_err(|_| refused())?);
+    bytes.try_reserve_exact(len).map_err(|_| refused())?;
+    bytes.resize(len, 0);
     Ok(bytes)
 }
 
@@ -57,21 +64,28 @@ impl BloomFilter {
         mut read_at: impl FnMut(u64, &mut [u8]) -> Result<(), E>,
     ) -> Result<Self, E> {
         let trailer = Trailer::read(len, &mut read_at)?;
-        let mut bitmap = Bitmap::zeroed(trailer.params.shape().total_blocks())?;
-        read_at(0, bitmap.bytes_mut())?;
-        if trailer.seal.is_some_and(|seal| seal != xxh3(bitmap.bytes_mut(), 0)) {
+        let (expected, mut seal) = (trailer.seal, 0);
+        let body = trailer.into_body(|start, blocks| {
+            let mut bitmap = Bitmap::zeroed(blocks)?;
+            read_at(start, bitmap.bytes_mut())?;
+            seal = xxh3(bitmap.bytes_mut(), seal);
+            Ok::<_, E>(bitmap)
+        })?;
+        if expected.is_some_and(|expected| expected != seal) {
             return Err(Error::from(Damage::BitmapChecksum).into());
         }
-        Ok(Self { table: trailer.into_table(bitmap), access: Exclusive })
+        Ok(Self { body, access: Exclusive })
     }
 
-    /// What follows [`bitmap`](Self::bitmap) in the stored form, to send both without a copy.
-    pub fn trailer(&self) -> impl AsRef<[u8]> + use<> {
-        // SAFETY: every write to a filter with one owner needs `&mut self`.
-        let padded = unsafe { self.table.bitmap().bytes() };
-        let trailer = self.sealed_trailer(xxh3(padded, 0));
-        #[cfg(feature = "foreign")]
-        let trailer = [&padded[self.bitmap().len()..], &trailer].concat();
-        trailer
+    /// Gives `write` the stored form piece by piece, with no copy.
+    pub fn write_pieces<E>(&self, mut write: impl FnMut(&[u8]) -> Result<(), E>) -> Result<(), E> {
+        let ((trailer, tables), mut seal) = (self.body.outline(), 0);
+        for table in tables {
+            // SAFETY: every write to a filter with one owner needs `&mut self`.
+            let bitmap = unsafe { table.bitmap().bytes() };
+            seal = xxh3(bitmap, seal);
+            write(bitmap)?;
+        }
+        write(&trailer.sealed(seal))
     }
 }

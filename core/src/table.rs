@@ -7,7 +7,7 @@ use crate::bitmap::{Bitmap, Block, Words};
 use crate::foreign::Chain;
 use crate::kernel::{Job, Lanes, prefetch};
 use crate::scheme::{Probe, Probes};
-use crate::{Kernel, Key, Params, Result, Shape, hash_key};
+use crate::{Kernel, Key, Params, Result, Shape, Stats, hash_key};
 
 /// Blocks that a whole-bitmap write changes in one turn, so that adds never wait long.
 const BLOCKS_A_TURN: usize = 1024;
@@ -72,11 +72,42 @@ impl Table {
         Ok(copy)
     }
 
-    /// Fails unless a key has the same bits in both, and no others.
-    pub fn require_combinable(&self, other: &Self) -> Result<()> {
-        self.params.require_one_layer()?;
-        other.params.require_one_layer()?;
-        self.params.require_same_placement(&other.params)
+    pub fn stats(&self) -> Stats {
+        Stats::measure(self)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all_words(self, |word, _| word == 0)
+    }
+
+    pub fn clear(&self, turns: impl Turns) {
+        self.merge_words(self, turns, |_, _| 0);
+    }
+
+    /// Counts the bits that any of `tables` has, which must have one shape.
+    #[cfg(feature = "layered")]
+    pub fn ones_in_any(tables: &[&Self]) -> u64 {
+        struct Count<'a>(&'a [&'a Table]);
+
+        impl Job for Count<'_> {
+            type Output = u64;
+
+            #[inline(always)]
+            fn run(self, lanes: impl Lanes) -> u64 {
+                let mut ones = 0;
+                for index in 0..self.0.first().map_or(0, |table| table.bitmap.blocks().len()) {
+                    let mut union = Words::default();
+                    for table in self.0 {
+                        let words = lanes.load(&table.bitmap.blocks()[index]);
+                        union = array::from_fn(|lane| union[lane] | words[lane]);
+                    }
+                    ones += union.iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
+                }
+                ones
+            }
+        }
+
+        Kernel::best().run(Count(tables))
     }
 
     pub fn has_same_bits(&self, other: &Self) -> bool {
@@ -173,13 +204,13 @@ impl Table {
         turns: impl Turns,
         merge: impl Fn(u64, u64) -> u64,
     ) -> Result<()> {
-        self.require_combinable(other)?;
+        self.params.require_same_placement(&other.params)?;
         self.merge_words(other, turns, merge);
         Ok(())
     }
 
     /// Replaces each word by `merge` of it and the same word of `other`.
-    pub fn merge_words(&self, other: &Self, turns: impl Turns, merge: impl Fn(u64, u64) -> u64) {
+    fn merge_words(&self, other: &Self, turns: impl Turns, merge: impl Fn(u64, u64) -> u64) {
         struct Combine<'a, F>(&'a [Block], &'a [Block], &'a F);
 
         impl<F: Fn(u64, u64) -> u64> Job for Combine<'_, F> {
@@ -272,6 +303,21 @@ impl<'a> View<'a> {
     #[inline(always)]
     pub fn probes(self, hash: u64) -> Blocks<'a> {
         Blocks { blocks: self.blocks, probes: self.shape.probes(hash) }
+    }
+
+    /// The same view of a table that has one shard, which spares each probe a multiplication.
+    #[cfg(feature = "layered")]
+    #[inline(always)]
+    pub fn unsharded(self) -> Self {
+        Self { shape: Shape { shards: 1, ..self.shape }, ..self }
+    }
+
+    /// For a table that has one shard.
+    #[cfg(feature = "layered")]
+    #[inline(always)]
+    pub fn first_probe(self, hash: u64) -> (&'a Block, u64) {
+        let one_round = Self { shape: Shape { shards: 1, rounds: 1, ..self.shape }, ..self };
+        one_round.probes(hash).next().expect("one round has a probe")
     }
 
     #[inline(always)]

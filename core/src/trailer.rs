@@ -12,32 +12,32 @@
 //! 32  f64  error rate
 //! ```
 //!
-//! A foreign scheme has its encoding of keys at 3, its number of hashes at 4 and its size in bits
-//! at 8. If it has several layers, 16 bytes for each come before the footer.
+//! `foreign/trailer.rs` and `layered/trailer.rs` use some of these fields in their own ways, and
+//! list layers before the footer.
 
 use alloc::{vec, vec::Vec};
 
 use crate::bitmap::Bitmap;
+use crate::body::Body;
 #[cfg(feature = "foreign")]
 use crate::foreign::{Chain, Scheme};
 use crate::hash::xxh3;
 use crate::table::Table;
-use crate::{Damage, Error, Params, Result, Shape};
+use crate::{Damage, Error, Kind, Params, Result, Shape};
 
 /// The version of the stored form that this build writes.
 pub const FORMAT_VERSION: u32 = 1;
 
 pub(crate) const TRAILER_LEN: usize = 96;
 const FOOTER_LEN: usize = 24;
-#[cfg(feature = "foreign")]
-const LAYERS_AT: usize = TRAILER_LEN - FOOTER_LEN;
-const LAYER_LEN: usize = 16;
+#[cfg(any(feature = "foreign", feature = "layered"))]
+pub(crate) const LAYERS_AT: usize = TRAILER_LEN - FOOTER_LEN;
+pub(crate) const LAYER_LEN: usize = 16;
 /// The check and the magic, which the check cannot cover.
 const UNCHECKED_LEN: usize = 16;
 /// No version's trailer is longer, so a damaged length cannot cause a large read.
 const MAX_TRAILER_LEN: u64 = 1 << 16;
 pub(crate) const MAGIC: [u8; 8] = *b"BLOOMWIR";
-const FIXED_KIND: u8 = 0;
 const NATIVE_SCHEME: u8 = 0;
 const SEALED: u8 = 1;
 
@@ -47,10 +47,14 @@ pub(crate) struct Trailer {
     pub seal: Option<u64>,
     #[cfg(feature = "foreign")]
     pub chain: Option<Chain>,
+    /// Of a growing filter or a window, each layer's shape and tally.
+    #[cfg(feature = "layered")]
+    pub layers: Vec<(Shape, u64)>,
 }
 
 pub(crate) fn trailer_len(params: &Params) -> usize {
-    TRAILER_LEN + LAYER_LEN * if params.layers() > 1 { params.layers() as usize } else { 0 }
+    let lists_layers = params.layers() > 1 || params.kind() != Kind::Fixed;
+    TRAILER_LEN + LAYER_LEN * if lists_layers { params.layers() as usize } else { 0 }
 }
 
 impl Trailer {
@@ -60,14 +64,36 @@ impl Trailer {
             seal,
             #[cfg(feature = "foreign")]
             chain: None,
+            #[cfg(feature = "layered")]
+            layers: Vec::new(),
         }
     }
 
-    pub fn into_table(self, bitmap: Bitmap) -> Table {
-        let table = Table::new(self.params, bitmap);
+    /// `bitmap(start, blocks)` gives that many blocks from that byte of the stored form.
+    pub fn into_body<E: From<Error>>(
+        self,
+        mut bitmap: impl FnMut(u64, u64) -> Result<Bitmap, E>,
+    ) -> Result<Body, E> {
+        #[cfg(feature = "layered")]
+        if !self.layers.is_empty() {
+            let mut end = 0;
+            let layers = self.layers.into_iter().map(|(shape, tally): (Shape, u64)| {
+                let start = end;
+                end += shape.blocks * crate::scheme::BLOCK_BYTES;
+                Ok((shape, tally, bitmap(start, shape.blocks)?))
+            });
+            return Ok(Body::Layered(
+                crate::layered::Stack::assemble::<E>(&self.params, layers)?.into(),
+            ));
+        }
+        let table = Table::new(self.params, bitmap(0, self.params.shape().total_blocks())?);
         #[cfg(feature = "foreign")]
         let table = table.with_chain(self.chain);
-        table
+        Ok(Body::Single(table))
+    }
+
+    pub fn sealed(self, seal: u64) -> Vec<u8> {
+        Self { seal: Some(seal), ..self }.encode()
     }
 
     pub fn encode(&self) -> Vec<u8> {
@@ -75,7 +101,7 @@ impl Trailer {
         let flags = if self.seal.is_some() { SEALED } else { 0 };
         let mut bytes = vec![0; len];
         let mut put = |at: usize, field: &[u8]| bytes[at..at + field.len()].copy_from_slice(field);
-        put(0, &[FIXED_KIND, NATIVE_SCHEME, flags, shape.rounds as u8]);
+        put(0, &[self.params.kind() as u8, NATIVE_SCHEME, flags, shape.rounds as u8]);
         put(4, &shape.shards.to_le_bytes());
         put(8, &shape.blocks.to_le_bytes());
         put(16, &shape.seed.to_le_bytes());
@@ -83,16 +109,9 @@ impl Trailer {
         put(32, &self.params.error_rate().to_le_bytes());
         put(40, &self.seal.unwrap_or(0).to_le_bytes());
         #[cfg(feature = "foreign")]
-        if let Some(chain) = &self.chain {
-            let [scheme, encoding] = self.params.scheme().code().to_le_bytes();
-            put(1, &[scheme, flags, encoding]);
-            put(4, &self.params.hashes().to_le_bytes());
-            put(8, &self.params.bits().to_le_bytes());
-            for (at, link) in (LAYERS_AT..len - FOOTER_LEN).step_by(LAYER_LEN).zip(chain.links()) {
-                put(at, &link.bits.to_le_bytes());
-                put(at + 8, &link.hashes.to_le_bytes());
-            }
-        }
+        self.put_foreign(&mut put);
+        #[cfg(feature = "layered")]
+        self.put_layered(&mut put);
         put(len - FOOTER_LEN, &(len as u32).to_le_bytes());
         put(len - FOOTER_LEN + 4, &FORMAT_VERSION.to_le_bytes());
         put(len - MAGIC.len(), &MAGIC);
@@ -146,9 +165,6 @@ impl Trailer {
         let [kind, scheme, flags, rounds] = field(bytes, 0);
         for (name, found, known) in [
             ("format version", u32_at(check_at - 4), FORMAT_VERSION),
-            ("kind", kind.into(), FIXED_KIND.into()),
-            #[cfg(not(feature = "foreign"))]
-            ("scheme", scheme.into(), NATIVE_SCHEME.into()),
             ("flags", flags.into(), (flags & SEALED).into()),
         ] {
             if found != known {
@@ -159,44 +175,33 @@ impl Trailer {
             return Err(Damage::TrailerValues.into());
         }
         let (capacity, error_rate) = (u64_at(24), f64::from_bits(u64_at(32)));
-        let seal = (flags == SEALED).then(|| u64_at(40));
-        let trailer = match scheme {
-            #[cfg(feature = "foreign")]
-            1.. => {
-                let scheme = Scheme::from_code(u16::from_le_bytes([scheme, rounds]))?;
-                let layers = bytes[LAYERS_AT..bytes.len() - FOOTER_LEN].as_chunks::<LAYER_LEN>().0;
-                let size = |layer: &[u8; LAYER_LEN]| {
-                    (u64::from_le_bytes(field(layer, 0)), u32::from_le_bytes(field(layer, 8)))
-                };
-                let sizes: Vec<_> = layers.iter().map(size).collect();
-                if scheme == Scheme::RedisBloom && !sizes.is_empty() {
-                    Params::of_links(&sizes, capacity, error_rate).map(|(params, chain)| Self {
-                        params,
-                        seal,
-                        chain: Some(chain),
-                    })
-                } else {
-                    Params::from_foreign_parts(
-                        scheme,
-                        u64_at(8),
-                        u32_at(4),
-                        1,
-                        capacity,
-                        error_rate,
-                    )
-                    .map(|params| Self::new(params, seal))
-                }
-            }
-            _ => {
+        let trailer = match (kind, scheme) {
+            (0, 0) => {
                 let (rounds, shards) = (rounds.into(), u32_at(4));
                 let shape = Shape { rounds, shards, blocks: u64_at(8), seed: u64_at(16) };
                 Params::from_parts(shape, capacity, error_rate)
-                    .map(|params| Self::new(params, seal))
+                    .map(|params| Self::new(params, None))
             }
+            #[cfg(feature = "foreign")]
+            (0, _) => {
+                let scheme = Scheme::from_code(u16::from_le_bytes([scheme, rounds]))?;
+                Self::foreign(bytes, scheme, capacity, error_rate)
+            }
+            #[cfg(feature = "layered")]
+            (1 | 2, 0) => Self::layered(bytes, capacity, error_rate),
+            (_, 0) => return Err(Error::Unsupported { name: "kind", found: kind.into() }),
+            _ => return Err(Error::Unsupported { name: "scheme", found: scheme.into() }),
         };
+        let seal = (flags == SEALED).then(|| u64_at(40));
+        let trailer = trailer.map(|trailer| Self { seal, ..trailer });
         let trailer = trailer.ok().filter(|trailer| bytes.len() == trailer_len(&trailer.params));
         trailer.ok_or(Damage::TrailerValues.into())
     }
+}
+
+#[cfg(any(feature = "foreign", feature = "layered"))]
+pub(crate) fn listed_layers(bytes: &[u8]) -> &[[u8; LAYER_LEN]] {
+    bytes[LAYERS_AT..bytes.len() - FOOTER_LEN].as_chunks().0
 }
 
 pub(crate) fn write_check(bytes: &mut [u8]) {

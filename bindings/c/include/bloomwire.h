@@ -91,9 +91,12 @@ typedef struct bloomwire_keys {
   uint8_t separator;
 } bloomwire_keys;
 
-// A filter's shape and the request it was sized for. Native filters that agree in the
-// first four fields can be combined. They are read only if `scheme` is 0, and the last three
-// only if it is not.
+// One of the `BLOOMWIRE_KIND_` numbers.
+typedef uint8_t bloomwire_kind;
+
+// A filter's shape and the request it was sized for. Of a fixed native filter, whose `scheme` and
+// `kind` are 0, only the fields before those are read, and two that agree in the first four can
+// be combined. A growing filter's `layers` and `bits` change, and its shape is its first layer's.
 typedef struct bloomwire_params {
   // Blocks of 512 bits in each shard.
   uint64_t blocks;
@@ -115,6 +118,12 @@ typedef struct bloomwire_params {
   uint32_t hashes;
   // The length of the bitmap in bits.
   uint64_t bits;
+  // Whether the filter is fixed, grows or forgets.
+  bloomwire_kind kind;
+  // How long a window finds a key, in milliseconds, and otherwise 0.
+  uint64_t window_ms;
+  // The most distinct keys at which the error rate holds. It is never read.
+  uint64_t ceiling;
 } bloomwire_params;
 
 // `BLOOMWIRE_YES`, `BLOOMWIRE_NO`, or a negative status. An error is never `BLOOMWIRE_NO`, so
@@ -267,6 +276,15 @@ typedef struct bloomwire_redis_options {
 
 // Sleep for `wait_ms`.
 #define BLOOMWIRE_STEP_WAIT 3
+
+// The filter keeps its size and its keys.
+#define BLOOMWIRE_KIND_FIXED 0
+
+// It adds layers as it fills.
+#define BLOOMWIRE_KIND_GROWING 1
+
+// It forgets keys that were not added lately.
+#define BLOOMWIRE_KIND_WINDOW 2
 
 // The call succeeded.
 #define BLOOMWIRE_OK 0
@@ -601,6 +619,21 @@ bloomwire_status bloomwire_params_plan(uint64_t capacity,
                                        uint32_t shards,
                                        struct bloomwire_params *out);
 
+// Sizes a filter that starts with room for `capacity` keys, or with 0 for 4,096, and adds layers
+// as it fills. Its total false-positive rate stays under `error_rate` up to its `ceiling`.
+bloomwire_status bloomwire_params_growing(uint64_t capacity,
+                                          double error_rate,
+                                          uint64_t seed,
+                                          struct bloomwire_params *out);
+
+// Sizes a filter that finds a key for `seconds` after its last add, and forgets it within 1.25
+// times that. `capacity` is the most distinct keys that are added in that time.
+bloomwire_status bloomwire_params_window(uint64_t capacity,
+                                         double error_rate,
+                                         double seconds,
+                                         uint64_t seed,
+                                         struct bloomwire_params *out);
+
 // The lengths of a filter with these parameters. Fails if they are not valid.
 bloomwire_status bloomwire_params_sizes(const struct bloomwire_params *params,
                                         struct bloomwire_sizes *out);
@@ -694,6 +727,7 @@ void bloomwire_redis_filter_free(struct bloomwire_redis_filter *filter);
 const char *bloomwire_error_message(void);
 
 // Writes the stored form to `out`, whose size must be the `stored` of `bloomwire_params_sizes`.
+// If the filter has grown since you got its parameters, this fails: get them again.
 bloomwire_status bloomwire_filter_to_bytes(const struct bloomwire_filter *filter,
                                            void *out,
                                            size_t out_size);

@@ -2,7 +2,9 @@
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
+use std::time::Duration;
 
+use bloomwire::remote::Options;
 use bloomwire::{Params, Scheme, Shape};
 
 use crate::pointers::{items, put, required, room};
@@ -16,9 +18,19 @@ const _: () = assert!(BLOOMWIRE_DEFAULT_ERROR_RATE == Params::DEFAULT_ERROR_RATE
 pub const BLOOMWIRE_MAX_POSITIONS: usize = 1100;
 const _: () = assert!(BLOOMWIRE_MAX_POSITIONS == Params::MAX_HASHES as usize);
 
-/// A filter's shape and the request it was sized for. Native filters that agree in the
-/// first four fields can be combined. They are read only if `scheme` is 0, and the last three
-/// only if it is not.
+/// One of the `BLOOMWIRE_KIND_` numbers.
+pub type bloomwire_kind = u8;
+
+/// The filter keeps its size and its keys.
+pub const BLOOMWIRE_KIND_FIXED: bloomwire_kind = 0;
+/// It adds layers as it fills.
+pub const BLOOMWIRE_KIND_GROWING: bloomwire_kind = 1;
+/// It forgets keys that were not added lately.
+pub const BLOOMWIRE_KIND_WINDOW: bloomwire_kind = 2;
+
+/// A filter's shape and the request it was sized for. Of a fixed native filter, whose `scheme` and
+/// `kind` are 0, only the fields before those are read, and two that agree in the first four can
+/// be combined. A growing filter's `layers` and `bits` change, and its shape is its first layer's.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct bloomwire_params {
@@ -42,6 +54,12 @@ pub struct bloomwire_params {
     pub hashes: u32,
     /// The length of the bitmap in bits.
     pub bits: u64,
+    /// Whether the filter is fixed, grows or forgets.
+    pub kind: bloomwire_kind,
+    /// How long a window finds a key, in milliseconds, and otherwise 0.
+    pub window_ms: u64,
+    /// The most distinct keys at which the error rate holds. It is never read.
+    pub ceiling: u64,
 }
 
 impl From<Params> for bloomwire_params {
@@ -50,7 +68,23 @@ impl From<Params> for bloomwire_params {
         let (capacity, error_rate) = (params.capacity(), params.error_rate());
         let (scheme, layers) = (params.scheme().code(), params.layers());
         let (hashes, bits) = (params.hashes(), params.bits());
-        Self { blocks, rounds, shards, seed, capacity, error_rate, scheme, layers, hashes, bits }
+        let (kind, ceiling) = (params.kind() as u8, params.ceiling());
+        let window_ms = params.window_length().unwrap_or_default().as_millis() as u64;
+        Self {
+            blocks,
+            rounds,
+            shards,
+            seed,
+            capacity,
+            error_rate,
+            scheme,
+            layers,
+            hashes,
+            bits,
+            kind,
+            window_ms,
+            ceiling,
+        }
     }
 }
 
@@ -58,11 +92,20 @@ pub(crate) fn validated(params: Option<&bloomwire_params>) -> Outcome<Params> {
     let params = *required(params, "params")?;
     let bloomwire_params { blocks, rounds, shards, seed, capacity, error_rate, .. } = params;
     let bloomwire_params { bits, hashes, layers, .. } = params;
-    Ok(match Scheme::from_code(params.scheme)? {
-        Scheme::Native => {
-            Params::from_parts(Shape { blocks, rounds, shards, seed }, capacity, error_rate)?
+    let shape = Shape { blocks, rounds, shards, seed };
+    Ok(match (Scheme::from_code(params.scheme)?, params.kind) {
+        (Scheme::Native, BLOOMWIRE_KIND_FIXED) => Params::from_parts(shape, capacity, error_rate)?,
+        (Scheme::Native, kind @ (BLOOMWIRE_KIND_GROWING | BLOOMWIRE_KIND_WINDOW)) => {
+            let window =
+                (kind == BLOOMWIRE_KIND_WINDOW).then(|| Duration::from_millis(params.window_ms));
+            Params::from_layered_parts(window, shape, layers, bits, capacity, error_rate)?
         }
-        scheme => Params::from_foreign_parts(scheme, bits, hashes, layers, capacity, error_rate)?,
+        (scheme, BLOOMWIRE_KIND_FIXED) => {
+            Params::from_foreign_parts(scheme, bits, hashes, layers, capacity, error_rate)?
+        }
+        (_, kind) => {
+            return Err(Failure::invalid(format_args!("{kind} is not a kind of this scheme")));
+        }
     })
 }
 
@@ -111,6 +154,33 @@ pub extern "C" fn bloomwire_params_plan(
 ) -> bloomwire_status {
     let shards = (shards > 0).then_some(shards);
     status(|| put(out, || Ok(Params::plan(capacity, error_rate, shards)?.with_seed(seed).into())))
+}
+
+/// Sizes a filter that starts with room for `capacity` keys, or with 0 for 4,096, and adds layers
+/// as it fills. Its total false-positive rate stays under `error_rate` up to its `ceiling`.
+#[unsafe(no_mangle)]
+pub extern "C" fn bloomwire_params_growing(
+    capacity: u64,
+    error_rate: f64,
+    seed: u64,
+    out: Option<&mut MaybeUninit<bloomwire_params>>,
+) -> bloomwire_status {
+    let capacity = if capacity > 0 { capacity } else { Params::DEFAULT_INITIAL_CAPACITY };
+    status(|| put(out, || Ok(Params::growing(capacity, error_rate)?.with_seed(seed).into())))
+}
+
+/// Sizes a filter that finds a key for `seconds` after its last add, and forgets it within 1.25
+/// times that. `capacity` is the most distinct keys that are added in that time.
+#[unsafe(no_mangle)]
+pub extern "C" fn bloomwire_params_window(
+    capacity: u64,
+    error_rate: f64,
+    seconds: f64,
+    seed: u64,
+    out: Option<&mut MaybeUninit<bloomwire_params>>,
+) -> bloomwire_status {
+    let window = Options::seconds(seconds);
+    status(|| put(out, || Ok(Params::window(capacity, error_rate, window)?.with_seed(seed).into())))
 }
 
 /// The lengths of a filter with these parameters. Fails if they are not valid.

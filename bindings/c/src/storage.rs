@@ -11,6 +11,7 @@ use crate::pointers::{as_path, c_string, items, room};
 use crate::status::{bloomwire_status, status};
 
 /// Writes the stored form to `out`, whose size must be the `stored` of `bloomwire_params_sizes`.
+/// If the filter has grown since you got its parameters, this fails: get them again.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_filter_to_bytes(
     filter: Option<&bloomwire_filter>,

@@ -9,6 +9,7 @@ mod params;
 mod redisbloom;
 mod scheme;
 mod text;
+mod trailer;
 
 pub(crate) use chain::Chain;
 #[cfg(feature = "remote")]

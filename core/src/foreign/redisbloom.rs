@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use super::{Chain, Layout, Scheme};
+use crate::body::Body;
 use crate::table::Table;
 use crate::trailer::field;
 use crate::{BloomFilter, Damage, Error, Exclusive, Params, Result};
@@ -45,7 +46,7 @@ impl BloomFilter {
             let (end, data) = (*iterator as usize - 1, data.as_ref());
             table.bytes_mut()[end - data.len()..end].copy_from_slice(data);
         }
-        Ok(Self { table, access: Exclusive })
+        Ok(Self { body: Body::Single(table), access: Exclusive })
     }
 }
 

@@ -167,9 +167,10 @@ impl Scheme {
             3 => funnel.map(Self::Guava32),
             4 => funnel.map(Self::SpringRecipe),
             5 if encoding == 0 => Some(Self::RedisBloom),
-            _ => None,
+            0 | 5 => None,
+            _ => return Err(Error::Unsupported { name: "scheme", found: owner as u32 }),
         };
-        scheme.ok_or(Error::Unsupported { name: "scheme", found: code.into() })
+        scheme.ok_or(Error::Unsupported { name: "encoding of keys", found: encoding as u32 })
     }
 
     pub(crate) fn require_same(self, other: Self) -> Result<()> {

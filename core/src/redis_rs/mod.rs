@@ -58,7 +58,7 @@ impl RedisFilter {
         Self::create_with(redis, name, Params::new(capacity, error_rate)?, Options::default())
     }
 
-    /// As [`create`](Self::create), with shards, a seed, a TTL or Redisson's scheme.
+    /// As [`create`](Self::create), with shards, a seed, a TTL, or another kind or scheme.
     pub fn create_with(
         redis: &mut impl ConnectionLike,
         name: impl AsRef<[u8]>,

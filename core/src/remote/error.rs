@@ -25,6 +25,16 @@ pub enum RedisError {
     )]
     ShardTooLarge { bytes: u64 },
     #[error(
+        "a layer of {bytes} bytes is more than Redis takes in one value: lower the capacity or \
+         raise the error rate"
+    )]
+    LayerTooLarge { bytes: u64 },
+    #[error(
+        "{key:?} holds a filter that keeps keys for {found} ms, not {wanted} (0 is a growing \
+         filter, which keeps them for ever)"
+    )]
+    OtherWindow { key: String, found: u64, wanted: u64 },
+    #[error(
         "Redis has no key {key:?}: the filter was never created, or expired, or was deleted or evicted"
     )]
     Missing { key: String },
@@ -110,7 +120,8 @@ impl RedisError {
     pub fn kind(&self) -> RedisErrorKind {
         match self {
             Self::Filter(error) => RedisErrorKind::Filter(error.kind()),
-            Self::InvalidArgument(_) | Self::ShardTooLarge { .. } => {
+            Self::OtherWindow { .. } => RedisErrorKind::Filter(ErrorKind::Incompatible),
+            Self::InvalidArgument(_) | Self::ShardTooLarge { .. } | Self::LayerTooLarge { .. } => {
                 RedisErrorKind::Filter(ErrorKind::InvalidArgument)
             }
             Self::Missing { .. } | Self::NoBitmap { .. } => RedisErrorKind::Missing,

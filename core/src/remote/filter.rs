@@ -6,25 +6,28 @@ use core::{fmt, ops::Deref, time::Duration};
 use super::error::text;
 use super::foreign::{Live, Owner};
 use super::keys::Call;
+use super::layered::Layered;
 use super::native::Native;
-use super::{Environment, Operation, Options};
-use crate::{BloomFilter, Error, Key, Params, Stats};
+use super::{Environment, Operation, Options, RedisError};
+use crate::{BloomFilter, Error, Key, Kind, Params, Stats};
 
 /// A filter in Redis, with no connection of its own. Clones share what they know of it.
 #[derive(Clone)]
-pub struct RemoteFilter(Kind);
+pub struct RemoteFilter(Held);
 
 #[derive(Clone)]
-enum Kind {
+enum Held {
     Native(Native),
+    Layered(Layered),
     Foreign(Live),
 }
 
 macro_rules! on_any {
     ($handle:expr, $($call:tt)+) => {
         match &$handle.0 {
-            Kind::Native(filter) => filter.$($call)+,
-            Kind::Foreign(filter) => filter.$($call)+,
+            Held::Native(filter) => filter.$($call)+,
+            Held::Layered(filter) => filter.$($call)+,
+            Held::Foreign(filter) => filter.$($call)+,
         }
     };
 }
@@ -35,9 +38,17 @@ const NO_SOURCE: Error = Error::NotApplicable(
 );
 
 impl RemoteFilter {
-    /// Opens the filter called `name`, and checks that all its shards are there.
+    /// Opens the filter called `name`, and checks that all its shards or layers are there.
     pub fn open(name: &[u8], environment: Environment) -> Operation<'static, Self> {
-        Native::open(name, environment).map(Self::native)
+        let name = name.to_vec();
+        Operation::new(|io| async move {
+            match Native::open(&io, &name, environment).await {
+                Err(RedisError::Foreign { key }) if key == text(&name) => {
+                    Layered::open(&io, &name).await.map(Self::layered)
+                }
+                outcome => outcome.map(Self::native),
+            }
+        })
     }
 
     /// Opens a filter that Redisson or the Spring recipe keeps under `name`.
@@ -58,6 +69,8 @@ impl RemoteFilter {
     ///
     /// With `from_source` it is filled from [`Step::Keys`](super::Step::Keys) before anyone can
     /// see it. Of callers that race, one does that and the others wait.
+    ///
+    /// A filter of another kind, or a window of another length, is an error.
     pub fn create(
         name: &[u8],
         params: Params,
@@ -65,12 +78,17 @@ impl RemoteFilter {
         from_source: bool,
         environment: Environment,
     ) -> Operation<'static, Self> {
-        match (params.is_native(), from_source) {
-            (true, _) => {
-                Native::create(name, params, options, from_source, environment).map(Self::native)
+        let name = name.to_vec();
+        match (params.is_native(), params.kind()) {
+            (true, Kind::Fixed) => {
+                Native::create(&name, params, options, from_source, environment).map(Self::native)
             }
-            (false, false) => Self::create_redisson(name, params, options.ttl, false),
-            (false, true) => Operation::failed(NO_SOURCE),
+            (true, _) => Operation::new(|io| async move {
+                let place = (&io, &name[..], environment);
+                Layered::create(place, params, options, from_source).await.map(Self::layered)
+            }),
+            _ if from_source => Operation::failed(NO_SOURCE),
+            _ => Self::create_redisson(&name, params, options.ttl, false),
         }
     }
 
@@ -90,14 +108,22 @@ impl RemoteFilter {
     /// old shard or the whole new one, and handles that are open follow.
     ///
     /// A filter with Redisson's scheme can only replace one of its own size, since Redisson's
-    /// handles do not follow. One with the Spring recipe's needs a name that is free.
+    /// handles do not follow. One with the Spring recipe's, a growing one and a window need
+    /// a name that is free.
     pub fn publish<'a, Access: Sync>(
         name: &[u8],
         filter: impl Deref<Target = BloomFilter<Access>> + Send + Sync + 'a,
         options: Options,
         environment: Environment,
     ) -> Operation<'a, Self> {
-        if filter.params().is_native() {
+        if filter.params().kind() != Kind::Fixed {
+            let name = name.to_vec();
+            Operation::new(|io| async move {
+                Layered::publish((&io, &name, environment), &filter.body, options)
+                    .await
+                    .map(Self::layered)
+            })
+        } else if filter.params().is_native() {
             Native::publish(name, filter, options, environment).map(Self::native)
         } else {
             Live::publish(name, filter, options, environment).map(Self::foreign)
@@ -113,8 +139,11 @@ impl RemoteFilter {
         options: Options,
     ) -> Operation<'static, ()> {
         match &self.0 {
-            Kind::Native(filter) => filter.rebuild(capacity, error_rate, options),
-            Kind::Foreign(_) => Operation::failed(NO_SOURCE),
+            Held::Native(filter) => filter.rebuild(capacity, error_rate, options),
+            Held::Layered(_) => Operation::failed(Error::NotApplicable(
+                "a growing filter or a window cannot be rebuilt",
+            )),
+            Held::Foreign(_) => Operation::failed(NO_SOURCE),
         }
     }
 
@@ -180,11 +209,15 @@ impl RemoteFilter {
     }
 
     fn native(filter: Native) -> Self {
-        Self(Kind::Native(filter))
+        Self(Held::Native(filter))
+    }
+
+    fn layered(filter: Layered) -> Self {
+        Self(Held::Layered(filter))
     }
 
     fn foreign(filter: Live) -> Self {
-        Self(Kind::Foreign(filter))
+        Self(Held::Foreign(filter))
     }
 }
 

@@ -16,7 +16,7 @@ use super::{RedisError, RedisResult};
 use crate::scheme::BLOCK_BYTES;
 use crate::sizing::REDIS_VALUE_BLOCKS;
 use crate::trailer::{self, TRAILER_LEN, Trailer, field};
-use crate::{Damage, Error, Params, Shape};
+use crate::{Damage, Error, Kind, Params, Shape};
 
 #[derive(Clone, Copy)]
 pub(super) struct Header {
@@ -73,6 +73,7 @@ impl Header {
         let next = (rounds > 0).then(|| Shape { rounds: rounds.into(), blocks, ..params.shape() });
         let header = Self { params, origin, lineage, generation, index, next, bytes };
         let is_valid = params.is_native()
+            && params.kind() == Kind::Fixed
             && bitmap_len == header.bitmap_len()
             && usize::from(found_index) == index
             && index < params.shape().shards as usize

@@ -11,22 +11,21 @@ use super::error::Fault;
 use super::header::Header;
 use super::join::{PARTS_AT_ONCE, join};
 use super::operation::Io;
-use super::scripts::{READ, ranges};
+use super::scripts::READ;
 use super::shard::Shard;
+use super::touched::Touched;
 use super::{RedisError, RedisResult};
-use crate::scheme::{BLOCK_BYTES, LANES, wide_multiply};
+use crate::scheme::wide_multiply;
 use crate::{BloomFilter, KeyRef, Params, Shape};
 
 /// Blocks in one request: about 2 ms of the server's time, and 10 if it cannot use `BITOP`.
-const BLOCKS_A_REQUEST: usize = 2048;
+pub(super) const BLOCKS_A_REQUEST: usize = 2048;
 
 /// Moving this many blocks in bulk costs about as much as naming one.
 const BULK_ADVANTAGE: u64 = 4;
 
 /// Below this many keys, naming the blocks is as quick even in the smallest filter.
 const MIN_KEYS_IN_BULK: usize = 256;
-
-type Block = [u8; BLOCK_BYTES as usize];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Call {
@@ -61,6 +60,10 @@ pub(super) fn divide(hashes: &[u64], shards: usize) -> Vec<(usize, Share)> {
     shares
 }
 
+pub(super) fn is_cheaper_in_bulk(keys: usize, blocks_a_key: u64, blocks: u64) -> bool {
+    keys >= MIN_KEYS_IN_BULK && keys as u64 * blocks_a_key * BULK_ADVANTAGE >= blocks
+}
+
 /// Gives an answer for each of `hashes`, or none for [`Call::Update`].
 pub(super) async fn run(
     io: &Io,
@@ -69,8 +72,7 @@ pub(super) async fn run(
     hashes: &[u64],
 ) -> RedisResult<Vec<bool>> {
     let shape = shard.header().shape();
-    let in_bulk = hashes.len() >= MIN_KEYS_IN_BULK
-        && hashes.len() as u64 * u64::from(shape.rounds) * BULK_ADVANTAGE >= shape.blocks;
+    let in_bulk = is_cheaper_in_bulk(hashes.len(), shape.rounds.into(), shape.blocks);
     match call {
         Call::Contains if in_bulk => {
             shard.attempt(io, |header| contains_in_bulk(io, shard, header, hashes)).await
@@ -114,13 +116,14 @@ async fn request(
     call: Call,
     keys: &[(u64, usize)],
 ) -> Result<Vec<bool>, Fault> {
-    let (place, touched) = (&shard.place, Touched::by(keys, header.shape()));
-    let mut blocks = if call == Call::Contains {
+    let hashes: Vec<_> = keys.iter().map(|&(hash, _)| hash).collect();
+    let (place, touched) = (&shard.place, Touched::by(&hashes, header.shape()));
+    let blocks = if call == Call::Contains {
         READ.run(io, &place.key, &[&header.bytes, &touched.ranges()]).await?
     } else {
         let mut pieces = vec![touched.ranges(), touched.bits()];
         if let Some(next) = header.next {
-            let staged = Touched::by(keys, next);
+            let staged = Touched::by(&hashes, next);
             pieces.extend([place.suffixes.staging.clone(), staged.ranges(), staged.bits()]);
         }
         let pieces: Vec<&[u8]> = pieces.iter().map(Vec::as_slice).collect();
@@ -129,66 +132,10 @@ async fn request(
     if call == Call::Update {
         return Ok(Vec::new());
     }
-    if blocks.len() != touched.blocks.len() * size_of::<Block>() {
+    if blocks.len() != touched.len() {
         return Err(RedisError::BadReply.into());
     }
-    let blocks = blocks.as_chunks_mut().0;
-    let answer = |probes: &[(usize, u64)]| {
-        let absent = probes.iter().any(|&(slot, bits)| !covers(&blocks[slot], bits));
-        if call == Call::Add {
-            probes.iter().for_each(|&(slot, bits)| set(&mut blocks[slot], bits));
-        }
-        absent == (call == Call::Add)
-    };
-    Ok(touched.probes.chunks(header.shape().rounds as usize).map(answer).collect())
-}
-
-/// The blocks that some keys touch.
-struct Touched {
-    /// Distinct, in ascending order.
-    blocks: Vec<u64>,
-    /// For each round of each key, where its block is in `blocks`, and its bits.
-    probes: Vec<(usize, u64)>,
-}
-
-impl Touched {
-    fn by(keys: &[(u64, usize)], shape: Shape) -> Self {
-        let shape = Shape { shards: 1, ..shape };
-        let probes: Vec<_> = keys.iter().flat_map(|&(hash, _)| shape.probes(hash)).collect();
-        let mut blocks: Vec<u64> = probes.iter().map(|probe| probe.block).collect();
-        blocks.sort_unstable();
-        blocks.dedup();
-        let slot = |block| blocks.partition_point(|&other| other < block);
-        Self {
-            probes: probes.iter().map(|probe| (slot(probe.block), probe.bits)).collect(),
-            blocks,
-        }
-    }
-
-    fn ranges(&self) -> Vec<u8> {
-        ranges(self.blocks.iter().map(|block| block * BLOCK_BYTES), BLOCK_BYTES)
-    }
-
-    fn bits(&self) -> Vec<u8> {
-        let mut blocks = vec![[0; size_of::<Block>()]; self.blocks.len()];
-        self.probes.iter().for_each(|&(slot, bits)| set(&mut blocks[slot], bits));
-        blocks.into_flattened()
-    }
-}
-
-/// The byte and the mask of a probe's bit in each lane.
-fn bytes_of(bits: u64) -> impl Iterator<Item = (usize, u8)> {
-    (0..LANES)
-        .zip(bits.to_le_bytes())
-        .map(|(lane, offset)| (8 * lane + usize::from(offset >> 3 & 7), 0x80 >> (offset & 7)))
-}
-
-fn covers(block: &Block, bits: u64) -> bool {
-    bytes_of(bits).fold(true, |all, (byte, mask)| all & (block[byte] & mask != 0))
-}
-
-fn set(block: &mut Block, bits: u64) {
-    bytes_of(bits).for_each(|(byte, mask)| block[byte] |= mask);
+    Ok(if call == Call::Add { touched.new_in(blocks) } else { touched.found_in(&blocks).collect() })
 }
 
 /// An empty filter that is this one shard.
@@ -212,7 +159,7 @@ async fn contains_in_bulk(
     hashes: &[u64],
 ) -> Result<Vec<bool>, Fault> {
     let mut filter = shard_alone(&header)?;
-    bitmaps::download(io, &shard.place, &header, filter.table.bytes_mut()).await?;
+    bitmaps::download(io, &shard.place, &header, filter.body.single_mut()?.bytes_mut()).await?;
     Ok(filter.contains_many(as_keys(hashes)))
 }
 
@@ -228,6 +175,6 @@ async fn update_in_bulk(
     }
     let mut filter = shard_alone(&header)?;
     filter.update(as_keys(hashes));
-    bitmaps::upload(io, &shard.place, &header, Bits::of_shard(&filter.table, 0)).await?;
+    bitmaps::upload(io, &shard.place, &header, Bits::of_shard(filter.body.single()?, 0)).await?;
     Ok(Vec::new())
 }

@@ -11,14 +11,18 @@ mod foreign;
 mod header;
 mod join;
 mod keys;
+mod layered;
 mod names;
 mod native;
 mod operation;
 mod options;
+mod repeats;
 mod replace;
 pub(crate) mod scripts;
 mod shard;
 mod staging;
+mod touched;
+mod upload;
 
 pub use error::{RedisError, RedisErrorKind, RedisResult, SourceError};
 pub use filter::RemoteFilter;

@@ -33,6 +33,10 @@ pub(super) fn private_suffix(key: &[u8], token: u64) -> Vec<u8> {
     suffix(crc(0, key), &format!("staging:{token:x}"))
 }
 
+pub(super) fn layer_suffix(key: &[u8], index: usize) -> Vec<u8> {
+    suffix(crc(0, key), &format!("layer:{index}"))
+}
+
 fn suffix(state: u16, label: &str) -> Vec<u8> {
     // Two bytes are XORed into the state, which then takes 16 steps. This undoes those steps.
     let wanted = (0..16).fold(state, |state, _| {

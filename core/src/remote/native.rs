@@ -25,13 +25,10 @@ pub(super) struct Native {
 }
 
 impl Native {
-    pub fn open(name: &[u8], environment: Environment) -> Operation<'static, Self> {
-        let name = name.to_vec();
-        Operation::new(|io| async move {
-            let (place, found) = Place::inspect(&io, &name, 0).await?;
-            let header = found.ok_or_else(|| place.missing())?;
-            Self::open_rest(&io, Shard::new(place, header), environment).await
-        })
+    pub async fn open(io: &Io, name: &[u8], environment: Environment) -> RedisResult<Self> {
+        let (place, found) = Place::inspect(io, name, 0).await?;
+        let header = found.ok_or_else(|| place.missing())?;
+        Self::open_rest(io, Shard::new(place, header), environment).await
     }
 
     pub fn create(
@@ -83,7 +80,13 @@ impl Native {
                 Error::unless_same_shape(kept, shape)?;
                 Ok(*filter.params())
             };
-            replace((&io, &name, environment), plan, options, Contents::Filter(&filter.table)).await
+            replace(
+                (&io, &name, environment),
+                plan,
+                options,
+                Contents::Filter(filter.body.single()?),
+            )
+            .await
         })
     }
 
@@ -128,7 +131,7 @@ impl Native {
         filter: impl Deref<Target = BloomFilter<Access>> + Send + Sync + 'a,
     ) -> Operation<'a, ()> {
         self.operation(|this, io| async move {
-            let (io, table, environment) = (&io, &filter.table, this.environment);
+            let (io, table, environment) = (&io, filter.body.single()?, this.environment);
             let merge = |shard| async move {
                 Shard::refresh(shard, io).await?;
                 shard.adopt(io, environment).await?;
@@ -145,7 +148,13 @@ impl Native {
                 let mut filter = BloomFilter::with_params(params)?;
                 let shard_len = (params.bitmap_len() / u64::from(params.shape().shards)) as usize;
                 let outs = &Mutex::new(
-                    filter.table.bytes_mut().chunks_mut(shard_len).map(Some).collect::<Vec<_>>(),
+                    filter
+                        .body
+                        .single_mut()?
+                        .bytes_mut()
+                        .chunks_mut(shard_len)
+                        .map(Some)
+                        .collect::<Vec<_>>(),
                 );
                 let download =
                     |shard: &Shard| (shard.header(), outs.lock()[shard.header().index].take());

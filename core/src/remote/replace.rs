@@ -199,7 +199,7 @@ impl<'a> Replacement<'a> {
             Contents::Filter(table) => Some(table),
             Contents::Source => {
                 built = self.read_source(staged).await?;
-                Some(&built.table)
+                Some(built.body.single()?)
             }
         };
         if let Some(table) = table {

@@ -54,19 +54,32 @@ impl Place {
     }
 }
 
+/// What a key holds.
+pub(super) struct Value {
+    /// With any prefix of the client's.
+    pub real_key: Vec<u8>,
+    /// `None` if there is no such key.
+    pub len: Option<u64>,
+    pub tail: Vec<u8>,
+}
+
+impl Value {
+    pub async fn inspect(io: &Io, key: &[u8]) -> RedisResult<Self> {
+        let reply = INSPECT.run(io, key, &[]).await.map_err(Fault::into_error)?;
+        let parse = || {
+            let (len, rest) = reply.split_first_chunk()?;
+            let (key_len, rest) = rest.split_first_chunk()?;
+            let (real_key, tail) = rest.split_at_checked(u32::from_le_bytes(*key_len) as usize)?;
+            let len = i64::from_le_bytes(*len).try_into().ok();
+            Some(Self { real_key: real_key.into(), len, tail: tail.into() })
+        };
+        parse().ok_or(RedisError::BadReply)
+    }
+}
+
 async fn inspect(io: &Io, key: &[u8], index: usize) -> RedisResult<(Vec<u8>, Option<Header>)> {
-    let reply = INSPECT.run(io, key, &[]).await.map_err(Fault::into_error)?;
-    let parse = || {
-        let (len, rest) = reply.split_first_chunk()?;
-        let (key_len, rest) = rest.split_first_chunk()?;
-        Some((
-            i64::from_le_bytes(*len),
-            rest.split_at_checked(u32::from_le_bytes(*key_len) as usize)?,
-        ))
-    };
-    let (len, (real_key, tail)) = parse().ok_or(RedisError::BadReply)?;
-    let header = u64::try_from(len).ok().map(|len| Header::decode(key, index, len, tail));
-    Ok((real_key.to_vec(), header.transpose()?))
+    let Value { real_key, len, tail } = Value::inspect(io, key).await?;
+    Ok((real_key, len.map(|len| Header::decode(key, index, len, &tail)).transpose()?))
 }
 
 pub(super) struct Shard {

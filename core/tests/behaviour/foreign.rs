@@ -126,10 +126,7 @@ fn every_scheme_has_every_call() {
         shared.update(0..700).unwrap();
         assert!(singly == filter && shared == filter && finds_all(&filter, 0..700));
         filter.save(&path).unwrap();
-        assert_eq!(
-            [filter.bitmap(), filter.trailer().as_ref()].concat(),
-            std::fs::read(&path).unwrap()
-        );
+        assert_eq!(crate::pieces(&filter), std::fs::read(&path).unwrap());
         let (loaded, mapped) =
             (BloomFilter::load(&path).unwrap(), BloomFilter::mmap(&path).unwrap());
         assert!(loaded == filter && mapped == filter && loaded.params() == filter.params());

@@ -7,6 +7,8 @@ mod calls;
 mod files;
 #[cfg(feature = "foreign")]
 mod foreign;
+#[cfg(feature = "layered")]
+mod layered;
 #[cfg(target_os = "linux")]
 mod processes;
 mod rates;
@@ -28,6 +30,12 @@ fn filled(params: Params) -> BloomFilter {
 
 fn sample(capacity: u64) -> BloomFilter {
     filled(Params::new(capacity, 0.001).unwrap())
+}
+
+fn pieces(filter: &BloomFilter) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    filter.write_pieces(|piece| std::io::Write::write_all(&mut bytes, piece)).unwrap();
+    bytes
 }
 
 fn count_true(answers: Vec<bool>) -> u64 {

@@ -42,8 +42,8 @@ fn every_writer_gives_the_same_bytes_at_every_size() {
         let (bytes, mut streamed) = (filter.to_bytes().unwrap(), Vec::new());
         filter.write_to(&mut streamed).unwrap();
         assert!(streamed == bytes && bytes.len() as u64 == filter.params().stored_len());
-        assert!([filter.bitmap(), filter.trailer().as_ref()].concat() == bytes);
-        assert_eq!(filter.trailer().as_ref()[40..48], xxh3_64(filter.bitmap()).to_le_bytes());
+        assert!(crate::pieces(&filter) == bytes);
+        assert_eq!(bytes[filter.bitmap().len()..][40..48], xxh3_64(filter.bitmap()).to_le_bytes());
         assert_eq!(BloomFilter::from_bytes(&bytes).unwrap(), filter);
         assert!(filter.into_shared().to_bytes().unwrap() == bytes);
     }

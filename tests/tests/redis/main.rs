@@ -7,6 +7,7 @@ mod faults;
 mod foreign;
 mod guard;
 mod interruptions;
+mod layered;
 mod model;
 mod replacing;
 mod stepping;

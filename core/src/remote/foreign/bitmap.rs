@@ -15,14 +15,15 @@ use crate::remote::{RedisError, RedisResult};
 use crate::scheme::BLOCK_BYTES;
 use crate::table::Table;
 
-static READ: Script = script!("foreign/config", "foreign/guard", "blocks", "read");
-static MERGE: Script = script!("foreign/config", "foreign/guard", "union", "foreign/merge");
-static COMMAND: Script = script!("foreign/config", "foreign/guard", "command");
+static READ: Script = script!("expiry", "foreign/config", "foreign/guard", "blocks", "read");
+static MERGE: Script =
+    script!("expiry", "foreign/config", "foreign/guard", "union", "foreign/merge");
+static COMMAND: Script = script!("expiry", "foreign/config", "foreign/guard", "command");
 
 pub(super) async fn download(io: &Io, state: &State) -> RedisResult<BloomFilter> {
     let call = |belief: Belief| async move {
         let mut filter = BloomFilter::with_params(state.params)?;
-        let (out, belief) = (&Mutex::new(filter.table.bytes_mut()), &belief);
+        let (out, belief) = (&Mutex::new(filter.body.single_mut()?.bytes_mut()), &belief);
         let each = |Range { start, end }| async move {
             let range = ranges(once(start), end - start);
             let bytes = READ.run(io, &state.key, &[&belief.packed(), &range]).await?;

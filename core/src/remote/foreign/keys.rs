@@ -1,19 +1,19 @@
 //! Adding and checking keys: bit by bit, or through the whole bitmap if that is cheaper.
 
-use alloc::{vec, vec::Vec};
+use alloc::vec::Vec;
 
 use super::bitmap;
 use super::state::{Belief, State};
 use crate::foreign::Digest;
 use crate::remote::error::Fault;
-use crate::remote::join::{SHARDS_AT_ONCE, join};
 use crate::remote::keys::Call;
 use crate::remote::operation::Io;
+use crate::remote::repeats::once_each;
 use crate::remote::scripts::{Script, Words, script};
 use crate::remote::{RedisError, RedisResult};
 use crate::{BloomFilter, KeyRef, Params};
 
-static BITS: Script = script!("foreign/config", "foreign/guard", "foreign/bits");
+static BITS: Script = script!("expiry", "foreign/config", "foreign/guard", "foreign/bits");
 
 /// Setting one takes four arguments, and Lua passes fewer than 8,000.
 const BITS_A_REQUEST: usize = 1920;
@@ -41,36 +41,19 @@ pub(super) async fn run(
         Call::Update if in_bulk => {
             let mut filter = BloomFilter::with_params(state.params)?;
             filter.try_update(keys)?;
-            bitmap::upload(io, state, &filter.table).await.map(|()| Vec::new())
+            bitmap::upload(io, state, filter.body.single()?).await.map(|()| Vec::new())
         }
         _ => by_bit(io, state, call, digests).await,
     }
 }
 
 async fn by_bit(io: &Io, state: &State, call: Call, digests: &[Digest]) -> RedisResult<Vec<bool>> {
-    // Only a key's first place is sent, since requests may overtake each other.
-    let mut places: Vec<usize> = (0..digests.len()).collect();
-    places.sort_unstable_by_key(|&place| (digests[place], place));
-    let mut first_of = vec![0; digests.len()];
-    for repeats in places.chunk_by(|&left, &right| digests[left] == digests[right]) {
-        repeats.iter().for_each(|&place| first_of[place] = repeats[0]);
-    }
-    let firsts: Vec<_> = (0..digests.len()).filter(|&place| first_of[place] == place).collect();
-    let parts: Vec<_> = firsts.chunks(BITS_A_REQUEST / state.params.hashes() as usize).collect();
-    let send = |part: usize| {
-        let digests = parts[part].iter().map(|&place| digests[place]);
-        let offsets: Vec<_> = digests.flat_map(|digest| state.chain.offsets(digest)).collect();
-        async move { state.attempt(io, |belief| request(io, state, belief, call, &offsets)).await }
+    let send = |digests: Vec<Digest>| async move {
+        let offsets: Vec<_> =
+            digests.into_iter().flat_map(|digest| state.chain.offsets(digest)).collect();
+        state.attempt(io, |belief| request(io, state, belief, call, &offsets)).await
     };
-    let replies = join(parts.len(), SHARDS_AT_ONCE, send).await?;
-    let mut answers = vec![false; digests.len()];
-    for (&place, was_present) in firsts.iter().zip(replies.into_iter().flatten()) {
-        answers[place] = was_present == (call == Call::Contains);
-    }
-    if call == Call::Contains {
-        (0..digests.len()).for_each(|place| answers[place] = answers[first_of[place]]);
-    }
-    Ok(answers)
+    once_each(digests, call, BITS_A_REQUEST / state.params.hashes() as usize, send).await
 }
 
 /// Says of each key whether all its bits were set.

@@ -22,7 +22,7 @@ use super::scripts::{Script, integer, script};
 use super::{RedisError, RedisResult};
 use crate::{BloomFilter, Params, Stats};
 
-static BOTH: Script = script!("foreign/config", "foreign/guard", "foreign/both");
+static BOTH: Script = script!("expiry", "foreign/config", "foreign/guard", "foreign/both");
 
 /// `filter.rs` describes its calls.
 #[derive(Clone)]
@@ -52,7 +52,7 @@ impl Live {
     ) -> Operation<'a, ()> {
         self.operation(|state, io| async move {
             state.params.require_same_placement(filter.params())?;
-            bitmap::upload(&io, &state, &filter.table).await
+            bitmap::upload(&io, &state, filter.body.single()?).await
         })
     }
 

@@ -14,7 +14,7 @@ use crate::remote::{Options, RedisError, RedisResult};
 use crate::sizing::power;
 use crate::{Codec, Error, Funnel, Key, KeyRef, KeyType, Params, Scheme};
 
-static CREATE: Script = script!("foreign/config", "foreign/create");
+static CREATE: Script = script!("expiry", "foreign/config", "foreign/create");
 
 /// Who keeps a foreign filter in Redis, and what is known of how it encodes keys. Redis records
 /// none of that, and a wrong guess would miss every key.

@@ -10,15 +10,12 @@ use crate::remote::error::{Fault, text};
 use crate::remote::names::private_suffix;
 use crate::remote::operation::{Io, Operation};
 use crate::remote::scripts::{Script, decimal, script};
+use crate::remote::upload::{discard, upload};
 use crate::remote::{Environment, Options, RedisError, RedisResult};
-use crate::scheme::BLOCK_BYTES;
 use crate::table::Table;
 use crate::{BloomFilter, Error, Scheme};
 
-static STAGE: Script = script!("foreign/stage");
-static SWAP: Script = script!("foreign/config", "foreign/swap");
-
-const PIECE: usize = 512 << 10;
+static SWAP: Script = script!("expiry", "foreign/config", "foreign/swap");
 
 impl Live {
     pub fn publish<'a, Access: Sync>(
@@ -29,7 +26,7 @@ impl Live {
     ) -> Operation<'a, Self> {
         let name = name.to_vec();
         Operation::new(|io| async move {
-            publish(&io, &name, &filter.table, options, environment.token()).await
+            publish(&io, &name, filter.body.single()?, options, environment.token()).await
         })
     }
 }
@@ -57,7 +54,7 @@ async fn publish(
     }
     let suffix = private_suffix(&found.real_key, token);
     let swapped = async {
-        stage(io, name, &suffix, table, options).await?;
+        upload(io, name, &suffix, table, options).await?;
         let ttl = options.ttl.map_or(b"keep".into(), |ttl| decimal(ttl.as_millis() as u64));
         let old = found.config.as_ref().map(Config::fields).unwrap_or_default();
         let config = new.iter().flat_map(|new| [vec![old.clone(), new.fields()], new.pairs()]);
@@ -67,8 +64,7 @@ async fn publish(
         SWAP.run(io, name, &arguments).await
     };
     if let Err(fault) = swapped.await {
-        // If this fails too, the staging keys expire with their lease.
-        let _ = STAGE.run(io, name, &[&suffix]).await;
+        discard(io, name, &suffix).await;
         return Err(match fault {
             Fault::Error(error) => error,
             Fault::Stale => RedisError::Busy { key: text(name) },
@@ -78,21 +74,4 @@ async fn publish(
     let set_bits = Found::inspect(io, name, false).await?.set_bits;
     let found = Found { len: params.bitmap_len(), set_bits, config: new, ..found };
     Ok(Live(Arc::new(State::new(name, params, &found))))
-}
-
-async fn stage(
-    io: &Io,
-    name: &[u8],
-    suffix: &[u8],
-    table: &Table,
-    options: Options,
-) -> Result<(), Fault> {
-    let len = table.params().bitmap_len();
-    let lease = decimal(options.lease.unwrap_or(Options::DEFAULT_LEASE).as_millis() as u64);
-    for start in (0..len).step_by(PIECE) {
-        let mut bytes = vec![0; PIECE.min((len - start) as usize)];
-        table.read((start / BLOCK_BYTES) as usize, &mut bytes);
-        STAGE.run(io, name, &[suffix, &lease, &decimal(len - 1), &decimal(start), &bytes]).await?;
-    }
-    Ok(())
 }
