@@ -352,3 +352,40 @@ fn callers_in_every_language_race_for_each_key_and_one_wins() {
         assert_eq!(lines.iter().filter(|line| line.as_bytes()[call] == b'1').count(), 1, "{call}");
     }
 }
+
+#[test]
+fn every_language_shares_and_loads_a_growing_filter_and_a_window() {
+    let (server, folder) = (RedisServer::start().unwrap(), tempfile::tempdir().unwrap());
+    let (redis, port) = (&mut server.connect().unwrap(), server.port());
+    let day = Duration::from_secs(86_400);
+    let filters = [Params::growing(10, 1e-9), Params::window(CAPACITY, 1e-9, day)].map(|params| {
+        let (params, options) = (params.unwrap().with_seed(7), Options::default());
+        let name = params.kind().name();
+        (name, RedisFilter::create_with(redis, name, params, options).unwrap())
+    });
+    for (start, (binding, program)) in (0..).step_by(1600).zip(LANGUAGES) {
+        let mut keys = Keys::default();
+        keys.push_made_up(start..start + 1600);
+        let adds = filters.each_ref().map(|(name, _)| format!("redis-add\t{port}\t{name}\n"));
+        assert_eq!(run(binding, program, &(keys.lines + &adds.concat())), "");
+    }
+
+    let (mut all, added) = (Keys::default(), 1600 * LANGUAGES.len());
+    all.push_made_up(0..2 * added as i64);
+    for (binding, program) in LANGUAGES {
+        let (mut job, mut answers) = (all.lines.clone(), String::new());
+        for (name, remote) in &filters {
+            let (file, snapshot) = (folder.path().join(name), remote.snapshot(redis).unwrap());
+            assert!(!snapshot.contains_many(&all.hashed[..added]).contains(&false));
+            writeln!(job, "redis-check\t{port}\t{name}").unwrap();
+            writeln!(job, "redis-snapshot\t{port}\t{name}\t{0}\ncheck\t{0}", file.display())
+                .unwrap();
+            answers += &all.answers(&snapshot).repeat(2);
+        }
+        assert!(run(binding, program, &job) == answers, "{program} answers differently");
+        for (name, remote) in &filters {
+            let snapshot = remote.snapshot(redis).unwrap().to_bytes().unwrap();
+            assert!(fs::read(folder.path().join(name)).unwrap() == snapshot, "{program} differs");
+        }
+    }
+}
