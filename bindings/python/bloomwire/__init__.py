@@ -5,7 +5,7 @@ from bloomwire._guard_base import ClaimStatus
 from bloomwire._native import ArrowAnswers, BloomFilter, Params, max_threads, set_max_threads
 from bloomwire._native import __version__ as __version__
 from bloomwire._redis_filter import RedisFilter
-from bloomwire._schemes import Codec, Funnel, KeyType, Scheme
+from bloomwire._schemes import Codec, Funnel, KeyType, Kind, Scheme
 from bloomwire._stats import Stats
 from bloomwire.errors import (
     BloomwireError,
@@ -49,6 +49,7 @@ __all__ = [
     "InvalidArgumentError",
     "KeyType",
     "KeyTypeError",
+    "Kind",
     "OutOfMemoryError",
     "Params",
     "ReadOnlyError",

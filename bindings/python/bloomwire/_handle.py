@@ -33,7 +33,7 @@ class Handle:
 
     @property
     def params(self) -> Params:
-        """The parameters as last seen, which a rebuild or publish can change."""
+        """The parameters as last seen, which growth, a rebuild or a publish can change."""
         return self._remote.params
 
     def positions(self, key: _Key, /) -> list[int]:

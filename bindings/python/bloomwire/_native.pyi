@@ -17,7 +17,7 @@ from typing import (
 from typing_extensions import Buffer, Self
 
 from bloomwire._guard_base import ClaimStatus
-from bloomwire._schemes import Codec, Funnel, KeyType, Scheme
+from bloomwire._schemes import Codec, Funnel, KeyType, Kind, Scheme
 from bloomwire._stats import Stats
 
 __all__ = [
@@ -69,6 +69,14 @@ class Params:
         capacity: _Whole, error_rate: float = 0.001, seed: int = 0, shards: int | None = None
     ) -> Params: ...
     @staticmethod
+    def growing(
+        error_rate: float = 0.001, initial_capacity: _Whole = 4096, seed: int = 0
+    ) -> Params: ...
+    @staticmethod
+    def window(
+        capacity: _Whole, error_rate: float, seconds: _Time = 60, seed: int = 0
+    ) -> Params: ...
+    @staticmethod
     def redisson(
         capacity: _Whole, error_rate: float, *, codec: Codec, key_type: KeyType
     ) -> Params: ...
@@ -76,6 +84,12 @@ class Params:
     def guava(capacity: _Whole, error_rate: float, *, funnel: Funnel) -> Params: ...
     @staticmethod
     def spring_recipe(capacity: _Whole, error_rate: float, *, funnel: Funnel) -> Params: ...
+    @property
+    def kind(self) -> Kind: ...
+    @property
+    def seconds(self) -> float | None: ...
+    @property
+    def ceiling(self) -> int: ...
     @property
     def scheme(self) -> Scheme: ...
     @property
@@ -111,6 +125,14 @@ class BloomFilter:
     __hash__: ClassVar[None]  # type: ignore[assignment]
     def __new__(
         cls, capacity: _Whole, error_rate: float = 0.001, seed: int = 0, shards: int | None = None
+    ) -> Self: ...
+    @classmethod
+    def growing(
+        cls, error_rate: float = 0.001, initial_capacity: _Whole = 4096, seed: int = 0
+    ) -> Self: ...
+    @classmethod
+    def window(
+        cls, capacity: _Whole, error_rate: float, seconds: _Time = 60, seed: int = 0
     ) -> Self: ...
     @classmethod
     def redisson(

@@ -50,8 +50,42 @@ class RedisFilter(Handle):
         return finish(cls._create(client, name, params, ttl, lease, source))
 
     @classmethod
+    def create_growing(
+        cls,
+        client: Any,
+        name: str | bytes,
+        error_rate: float = 0.001,
+        initial_capacity: _Whole = 4096,
+        ttl: _Time | None = None,
+        seed: int = 0,
+        source: Source | None = None,
+    ) -> Self:
+        """Makes a filter that adds layers as it fills, or opens the one that `name` has.
+
+        A new one is filled from `source()` before anyone can see it. Callers that race may each
+        read their source.
+        """
+        params = Params.growing(error_rate, initial_capacity, seed)
+        return finish(cls._create(client, name, params, ttl, None, source))
+
+    @classmethod
+    def create_window(
+        cls,
+        client: Any,
+        name: str | bytes,
+        capacity: _Whole,
+        error_rate: float,
+        seconds: _Time = 60,
+        ttl: _Time | None = None,
+        seed: int = 0,
+    ) -> Self:
+        """Makes a window on the server's clock, or opens the one of that length that `name` has."""
+        params = Params.window(capacity, error_rate, seconds, seed)
+        return finish(cls._create(client, name, params, ttl, None, None))
+
+    @classmethod
     def open(cls, client: Any, name: str | bytes) -> Self:
-        """Opens the filter called `name`."""
+        """Opens the filter called `name`, be it fixed, growing or a window."""
         return finish(cls._attach(client, name, Remote.open(encode(name))))
 
     @classmethod

@@ -63,6 +63,34 @@ class RedisFilter(Handle):
         return await cls._create(client, name, params, ttl, lease, source)
 
     @classmethod
+    async def create_growing(
+        cls,
+        client: Any,
+        name: str | bytes,
+        error_rate: float = 0.001,
+        initial_capacity: _Whole = 4096,
+        ttl: _Time | None = None,
+        seed: int = 0,
+        source: Source | None = None,
+    ) -> Self:
+        params = Params.growing(error_rate, initial_capacity, seed)
+        return await cls._create(client, name, params, ttl, None, source)
+
+    @classmethod
+    async def create_window(
+        cls,
+        client: Any,
+        name: str | bytes,
+        capacity: _Whole,
+        error_rate: float,
+        seconds: _Time = 60,
+        ttl: _Time | None = None,
+        seed: int = 0,
+    ) -> Self:
+        params = Params.window(capacity, error_rate, seconds, seed)
+        return await cls._create(client, name, params, ttl, None, None)
+
+    @classmethod
     async def open(cls, client: Any, name: str | bytes) -> Self:
         return await cls._attach(client, name, Remote.open(encode(name)))
 

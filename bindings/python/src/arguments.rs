@@ -29,6 +29,10 @@ pub fn seed(value: &Bound<'_, PyAny>) -> PyResult<u64> {
     whole("seed", value)
 }
 
+pub fn initial_capacity(value: &Bound<'_, PyAny>) -> PyResult<u64> {
+    whole("initial_capacity", value)
+}
+
 /// A codec, key type or funnel, by name.
 pub fn choice<T: FromStr<Err = bloomwire::Error>>(name: &str) -> PyResult<T> {
     name.parse().map_err(exception)
@@ -59,7 +63,7 @@ pub fn required_duration(value: &Bound<'_, PyAny>) -> PyResult<Duration> {
     } else {
         value.extract().ok().filter(|_| !value.is_instance_of::<PyBool>())
     };
-    let message = || format!("a TTL or a lease is seconds or a timedelta, not {value:?}");
+    let message = || format!("a window, a TTL or a lease is seconds or a timedelta, not {value:?}");
     Ok(Options::seconds(seconds.ok_or_else(|| PyTypeError::new_err(message()))?))
 }
 

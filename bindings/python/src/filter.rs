@@ -1,12 +1,15 @@
 //! The `BloomFilter` class. Its `add` and `contains` are in `one_key`.
 
-use bloomwire::{SharedFilter, Stats};
+use std::time::Duration;
+
+use bloomwire::{Error, Kind, SharedFilter, Stats};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple, PyType};
 
 use crate::arguments::{self, choice, dump_chunk, with_bytes};
 use crate::batch::{self, Operation};
-use crate::{errors::exception, keys, params::Params};
+use crate::params::{DEFAULT_WINDOW, Params};
+use crate::{errors::exception, keys};
 
 /// A set that always finds a key that was added, and finds any other at about `error_rate`.
 ///
@@ -34,12 +37,21 @@ impl BloomFilter {
     fn export<'py>(
         &self,
         py: Python<'py>,
-        len: u64,
+        len: fn(&bloomwire::Params) -> bloomwire::Result<u64>,
         write: fn(&SharedFilter, &mut [u8]) -> bloomwire::Result<()>,
     ) -> PyResult<Bound<'py, PyBytes>> {
-        PyBytes::new_with(py, len as usize, |out| {
-            self.scan(py, || write(&self.0, out)).map_err(exception)
-        })
+        loop {
+            let (len, mut outcome) = (len(self.0.params()).map_err(exception)?, Ok(()));
+            let bytes = PyBytes::new_with(py, len as usize, |out| {
+                outcome = self.scan(py, || write(&self.0, out));
+                Ok(())
+            })?;
+            match outcome {
+                // Another thread has changed the number of layers.
+                Err(Error::OutputLength { .. }) if self.0.params().kind() == Kind::Growing => {}
+                outcome => return outcome.map(|()| bytes).map_err(exception),
+            }
+        }
     }
 }
 
@@ -61,6 +73,39 @@ impl BloomFilter {
         shards: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<Self> {
         Self::empty(Params::plan(capacity, error_rate, seed, shards)?)
+    }
+
+    /// A filter that needs no capacity. It adds layers as it fills, and stays under `error_rate`
+    /// up to `params.ceiling` keys.
+    #[classmethod]
+    #[pyo3(signature = (
+        error_rate=bloomwire::Params::DEFAULT_ERROR_RATE,
+        initial_capacity=bloomwire::Params::DEFAULT_INITIAL_CAPACITY,
+        seed=0,
+    ))]
+    #[pyo3(text_signature = "($cls, error_rate=0.001, initial_capacity=4096, seed=0)")]
+    fn growing(
+        _class: &Bound<'_, PyType>,
+        error_rate: f64,
+        #[pyo3(from_py_with = arguments::initial_capacity)] initial_capacity: u64,
+        #[pyo3(from_py_with = arguments::seed)] seed: u64,
+    ) -> PyResult<Self> {
+        Self::empty(Params::growing(error_rate, initial_capacity, seed)?)
+    }
+
+    /// A filter that finds a key for `seconds` after its last add, and forgets it within 1.25
+    /// times that. `capacity` is the most distinct keys that are added in any `seconds`.
+    #[classmethod]
+    #[pyo3(signature = (capacity, error_rate, seconds=DEFAULT_WINDOW, seed=0))]
+    #[pyo3(text_signature = "($cls, capacity, error_rate, seconds=60, seed=0)")]
+    fn window(
+        _class: &Bound<'_, PyType>,
+        capacity: &Bound<'_, PyAny>,
+        error_rate: f64,
+        #[pyo3(from_py_with = arguments::required_duration)] seconds: Duration,
+        #[pyo3(from_py_with = arguments::seed)] seed: u64,
+    ) -> PyResult<Self> {
+        Self::empty(Params::window(capacity, error_rate, seconds, seed)?)
     }
 
     /// An empty filter with the size and the bits of Redisson's `tryInit`.
@@ -115,11 +160,7 @@ impl BloomFilter {
 
     /// What Guava's `readFrom` reads, for a filter with Guava's scheme.
     fn to_guava<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
-        self.export(
-            py,
-            self.0.params().guava_len().map_err(exception)?,
-            SharedFilter::to_guava_into,
-        )
+        self.export(py, bloomwire::Params::guava_len, SharedFilter::to_guava_into)
     }
 
     /// Reads the `(iterator, data)` replies of `BF.SCANDUMP`, in order, with or without the last.
@@ -145,7 +186,8 @@ impl BloomFilter {
         }
     }
 
-    /// Adds each key in order, and says which were new. If it raises, no key has been added.
+    /// Adds each key in order, and says which were new. If it raises, no key has been added,
+    /// unless the filter was refused memory to grow.
     ///
     /// A NumPy, Arrow, pandas or Polars column is answered in kind, and any other iterable with
     /// a list. A null answers null and is not added.
@@ -175,7 +217,7 @@ impl BloomFilter {
         self.params().positions(key)
     }
 
-    /// The filter's shape and the request it was sized for.
+    /// The filter's shape as of now, and the request it was sized for.
     #[getter]
     fn params(&self) -> Params {
         Params(*self.0.params())
@@ -194,7 +236,7 @@ impl BloomFilter {
 
     /// The raw bitmap: what Redis holds after SETBIT at every position of every key.
     fn bitmap<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
-        self.export(py, self.0.params().bitmap_len(), SharedFilter::bitmap_into)
+        self.export(py, |params| Ok(params.bitmap_len()), SharedFilter::bitmap_into)
     }
 
     /// A filter from a raw bitmap, such as Redis's GET of a key filled by SETBIT.
@@ -216,7 +258,7 @@ impl BloomFilter {
 
     /// The stored form, which `from_bytes` reads in any language.
     fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
-        self.export(py, self.0.params().stored_len(), SharedFilter::to_bytes_into)
+        self.export(py, |params| Ok(params.stored_len()), SharedFilter::to_bytes_into)
     }
 
     /// Reads the stored form, and verifies its checksums.
@@ -340,7 +382,7 @@ impl BloomFilter {
         let (capacity, error_rate) = (params.capacity(), params.error_rate());
         format!(
             "<BloomFilter capacity={capacity} error_rate={error_rate:?} {}{}>",
-            self.params().describe_hashing(),
+            self.params().describe(),
             if self.read_only() { " read-only" } else { "" }
         )
     }

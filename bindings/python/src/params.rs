@@ -1,8 +1,9 @@
 //! The `Params` class.
 
 use std::hash::{Hash, Hasher};
+use std::time::Duration;
 
-use bloomwire::{Codec, Funnel, KeyType, Scheme, Shape};
+use bloomwire::{Codec, Funnel, KeyType, Kind, Scheme, Shape};
 use pyo3::{
     prelude::*,
     types::{PyTuple, PyType},
@@ -11,11 +12,14 @@ use pyo3::{
 use crate::arguments::{self, choice, whole};
 use crate::{errors::exception, keys};
 
+pub const DEFAULT_WINDOW: Duration = Duration::from_secs(60);
+
 /// A filter's shape and the request it was sized for. Making one allocates no bitmap.
 ///
 /// The constructor takes values that were planned elsewhere, in which `capacity` and
 /// `error_rate` are only labels. `Params.plan` works them out. Under a foreign scheme,
-/// `blocks`, `rounds`, `shards` and `seed` say nothing of where keys go.
+/// `blocks`, `rounds`, `shards` and `seed` say nothing of where keys go. In a growing filter or a
+/// window, `blocks`, `rounds` and `hashes` are the first layer's.
 #[pyclass(frozen, eq, hash, module = "bloomwire")]
 #[derive(PartialEq)]
 pub struct Params(pub bloomwire::Params);
@@ -31,8 +35,13 @@ impl Params {
         made.map(Self).map_err(exception)
     }
 
-    /// What decides how a key is hashed, for a `repr`.
-    pub fn describe_hashing(&self) -> String {
+    /// The kind and what decides how a key is hashed, for a `repr`.
+    pub fn describe(&self) -> String {
+        if self.0.kind() != Kind::Fixed {
+            let seconds = self.seconds().map(|seconds| format!(" seconds={seconds}"));
+            let (kind, seed) = (self.kind(), self.seed());
+            return format!("kind='{kind}'{} seed={seed}", seconds.unwrap_or_default());
+        }
         if self.0.is_native() {
             return format!("seed={} shards={}", self.seed(), self.shards());
         }
@@ -84,6 +93,37 @@ impl Params {
         let shards = shards.map(|shards| whole("shards", shards)).transpose()?;
         let params = bloomwire::Params::plan(whole("capacity", capacity)?, error_rate, shards);
         Ok(Self(params.map_err(exception)?.with_seed(seed)))
+    }
+
+    /// The parameters that `BloomFilter.growing` would start with, given these arguments.
+    #[staticmethod]
+    #[pyo3(signature = (
+        error_rate=bloomwire::Params::DEFAULT_ERROR_RATE,
+        initial_capacity=bloomwire::Params::DEFAULT_INITIAL_CAPACITY,
+        seed=0,
+    ))]
+    #[pyo3(text_signature = "(error_rate=0.001, initial_capacity=4096, seed=0)")]
+    pub fn growing(
+        error_rate: f64,
+        #[pyo3(from_py_with = arguments::initial_capacity)] initial_capacity: u64,
+        #[pyo3(from_py_with = arguments::seed)] seed: u64,
+    ) -> PyResult<Self> {
+        let params = bloomwire::Params::growing(initial_capacity, error_rate);
+        Self::wrap(params.map(|params| params.with_seed(seed)))
+    }
+
+    /// The parameters that `BloomFilter.window` would have with these arguments.
+    #[staticmethod]
+    #[pyo3(signature = (capacity, error_rate, seconds=DEFAULT_WINDOW, seed=0))]
+    #[pyo3(text_signature = "(capacity, error_rate, seconds=60, seed=0)")]
+    pub fn window(
+        capacity: &Bound<'_, PyAny>,
+        error_rate: f64,
+        #[pyo3(from_py_with = arguments::required_duration)] seconds: Duration,
+        #[pyo3(from_py_with = arguments::seed)] seed: u64,
+    ) -> PyResult<Self> {
+        let params = bloomwire::Params::window(whole("capacity", capacity)?, error_rate, seconds);
+        Self::wrap(params.map(|params| params.with_seed(seed)))
     }
 
     /// The parameters that `BloomFilter.redisson` would have with these arguments.
@@ -139,6 +179,43 @@ impl Params {
         Self::wrap(bloomwire::Params::from_foreign_parts(
             scheme, bits, hashes, layers, capacity, error_rate,
         ))
+    }
+
+    /// Pickles name this method.
+    #[classmethod]
+    fn _from_layered_parts(
+        _class: &Bound<'_, PyType>,
+        window: Option<Duration>,
+        first: (u64, u32, u64),
+        layers: u32,
+        bits: u64,
+        capacity: u64,
+        error_rate: f64,
+    ) -> PyResult<Self> {
+        let (blocks, rounds, seed) = first;
+        let first = Shape { blocks, rounds, shards: 1, seed };
+        Self::wrap(bloomwire::Params::from_layered_parts(
+            window, first, layers, bits, capacity, error_rate,
+        ))
+    }
+
+    /// "fixed", "growing" or "window".
+    #[getter]
+    fn kind(&self) -> &'static str {
+        self.0.kind().name()
+    }
+
+    /// How long a window finds a key, or None.
+    #[getter]
+    fn seconds(&self) -> Option<f64> {
+        // One division, so that 1.118 comes back as 1.118.
+        self.0.window_length().map(|length| length.as_millis() as f64 / 1000.0)
+    }
+
+    /// The most distinct keys at which the error rate holds: the capacity, unless the filter grows.
+    #[getter]
+    fn ceiling(&self) -> u64 {
+        self.0.ceiling()
     }
 
     /// Whose way the filter has of turning a key into bits, such as "native" or "redisson".
@@ -207,7 +284,7 @@ impl Params {
         self.0.bits()
     }
 
-    /// How many distinct keys the filter was sized for.
+    /// How many distinct keys the filter was sized for, which for a growing one is at first.
     #[getter]
     fn capacity(&self) -> u64 {
         self.0.capacity()
@@ -240,6 +317,13 @@ impl Params {
                 .into_pyobject(py);
         }
         let Shape { blocks, rounds, shards, seed } = self.0.shape();
+        if self.0.kind() != Kind::Fixed {
+            let (window, first) = (self.0.window_length(), (blocks, rounds, seed));
+            let parts =
+                (window, first, self.layers(), self.bits(), self.capacity(), self.error_rate());
+            return (py.get_type::<Self>().getattr("_from_layered_parts")?, parts)
+                .into_pyobject(py);
+        }
         let values = (blocks, rounds, shards, seed, self.capacity(), self.error_rate());
         (py.get_type::<Self>(), values).into_pyobject(py)
     }
@@ -247,12 +331,12 @@ impl Params {
     fn __repr__(&self) -> String {
         let Shape { blocks, rounds, shards, seed } = self.0.shape();
         let (capacity, error_rate) = (self.capacity(), self.error_rate());
-        if !self.0.is_native() {
+        if !self.0.is_native() || self.0.kind() != Kind::Fixed {
             let (bits, hashes, layers) = (self.bits(), self.hashes(), self.layers());
             return format!(
                 "<Params {} bits={bits} hashes={hashes} layers={layers} capacity={capacity} \
                  error_rate={error_rate:?}>",
-                self.describe_hashing()
+                self.describe()
             );
         }
         format!(

@@ -14,6 +14,13 @@ def f():
     return BloomFilter(10_000, 1e-9, seed=7)
 
 
+@pytest.fixture(params=["growing", "window"])
+def layered(request):
+    if request.param == "growing":
+        return BloomFilter.growing(1e-9, initial_capacity=10, seed=7)
+    return BloomFilter.window(10_000, 1e-9, seconds=3600, seed=7)
+
+
 @pytest.fixture
 def check_column():
     """Checks that a column acts as `keys` do one at a time, where None is a null."""
