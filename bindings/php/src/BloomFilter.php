@@ -46,6 +46,29 @@ final class BloomFilter
         return self::make('bloomwire_filter_with_params', FFI::addr($native));
     }
 
+    /** An empty filter that adds layers as it fills, and stays under $errorRate up to its `ceiling`. */
+    public static function growing(
+        float $errorRate = Abi::DEFAULT_ERROR_RATE,
+        int $initialCapacity = Params::DEFAULT_INITIAL_CAPACITY,
+        int|string $seed = 0,
+    ): self {
+        return self::withParams(Params::growing($errorRate, $initialCapacity, $seed));
+    }
+
+    /**
+     * An empty filter that finds a key for $seconds after its last add, and forgets it within 1.25 times that.
+     *
+     * @param int $capacity The most distinct keys that are added in any $seconds.
+     */
+    public static function window(
+        int $capacity,
+        float $errorRate = Abi::DEFAULT_ERROR_RATE,
+        float $seconds = Params::DEFAULT_SECONDS,
+        int|string $seed = 0,
+    ): self {
+        return self::withParams(Params::window($capacity, $errorRate, $seconds, $seed));
+    }
+
     /** An empty filter that sets the bits that Redisson would. `RedisFilter::publish` hands it over. */
     public static function redisson(int $capacity, float $errorRate, Codec|string $codec, KeyType|string $keyType): self
     {
@@ -215,6 +238,7 @@ final class BloomFilter
         Status::check($this->ffi->bloomwire_filter_clear($this->handle->address));
     }
 
+    /** The parameters as they are now, which growth changes. */
     public function params(): Params
     {
         return Params::fromC('bloomwire_filter_params', $this->handle->address);
@@ -240,7 +264,9 @@ final class BloomFilter
     /** What Redis holds after SETBIT at every position of every key. */
     public function bitmap(): string
     {
-        return $this->export('bloomwire_filter_bitmap', $this->params()->bitmapSize);
+        $params = $this->params();
+        // The library refuses other kinds, and making room first could run into memory_limit.
+        return $this->export('bloomwire_filter_bitmap', $params->kind === 'fixed' ? $params->bitmapSize : 0);
     }
 
     /** The stored form, which every language reads. */

@@ -13,6 +13,11 @@ use ReflectionClass;
 /** A filter's shape and the request it was sized for. */
 final class Params
 {
+    public const DEFAULT_INITIAL_CAPACITY = 4096;
+    public const DEFAULT_SECONDS = 60.0;
+
+    private const KINDS = [Abi::KIND_FIXED => 'fixed', Abi::KIND_GROWING => 'growing', Abi::KIND_WINDOW => 'window'];
+
     /** The C struct's fields that need no conversion, and their properties. */
     private const FIELDS = [
         'scheme' => 'schemeCode',
@@ -24,7 +29,18 @@ final class Params
         'hashes' => 'hashes',
         'layers' => 'layers',
         'bits' => 'bits',
+        'window_ms' => 'windowMs',
+        'ceiling' => 'ceiling',
     ];
+
+    /** "fixed", "growing" or "window". */
+    public readonly string $kind;
+
+    /** How long a window finds a key, and null for other kinds. */
+    public readonly ?float $seconds;
+
+    /** The most distinct keys at which the error rate holds: the capacity, unless the filter grows. */
+    public readonly int $ceiling;
 
     /** "native", "redisson", "guava", "guava32", "spring_recipe" or "redisbloom". */
     public readonly string $scheme;
@@ -61,6 +77,7 @@ final class Params
     public readonly ?int $guavaSize;
 
     private readonly int $schemeCode;
+    private readonly int $windowMs;
 
     /** Takes a native shape as given. `plan` works one out. */
     public function __construct(
@@ -78,6 +95,7 @@ final class Params
         $params->shards = Unsigned::positive('shards', $shards, Unsigned::MAX_32);
         $params->capacity = Unsigned::positive('capacity', $capacity);
         $params->error_rate = $errorRate;
+        $params->ceiling = $capacity;
         $params->layers = 1;
         $params->hashes = 8 * $rounds;
         $params->bits = 8 * self::describe('sizes', $params)->bitmap;
@@ -98,6 +116,27 @@ final class Params
             Unsigned::fromSeed($seed),
             $shards === null ? 0 : Unsigned::positive('shards', $shards, Unsigned::MAX_32),
         );
+    }
+
+    /** Sizes the first layer of `BloomFilter::growing`. */
+    public static function growing(
+        float $errorRate = Abi::DEFAULT_ERROR_RATE,
+        int $initialCapacity = self::DEFAULT_INITIAL_CAPACITY,
+        int|string $seed = 0,
+    ): self {
+        $capacity = Unsigned::positive('initialCapacity', $initialCapacity);
+        return self::fromC('bloomwire_params_growing', $capacity, $errorRate, Unsigned::fromSeed($seed));
+    }
+
+    /** Sizes `BloomFilter::window`. */
+    public static function window(
+        int $capacity,
+        float $errorRate = Abi::DEFAULT_ERROR_RATE,
+        float $seconds = self::DEFAULT_SECONDS,
+        int|string $seed = 0,
+    ): self {
+        $capacity = Unsigned::positive('capacity', $capacity);
+        return self::fromC('bloomwire_params_window', $capacity, $errorRate, $seconds, Unsigned::fromSeed($seed));
     }
 
     /** Sizes a filter as Redisson's `tryInit` does. */
@@ -153,6 +192,7 @@ final class Params
             $params->$field = $this->$property;
         }
         $params->seed = Unsigned::fromSeed($this->seed);
+        $params->kind = array_search($this->kind, self::KINDS, true);
         return $params;
     }
 
@@ -177,6 +217,8 @@ final class Params
             $this->$property = $params->$field;
         }
         $this->seed = Unsigned::toSeed($params->seed);
+        $this->kind = self::KINDS[$params->kind];
+        $this->seconds = $params->kind === Abi::KIND_WINDOW ? $params->window_ms / 1000 : null;
         [$sizes, $names] = [self::describe('sizes', $params), self::describe('scheme', $params)];
         $this->bitmapSize = $sizes->bitmap;
         $this->storedSize = $sizes->stored;

@@ -58,13 +58,44 @@ final class RedisFilter
         int|string $seed = 0,
         ?float $lease = null,
     ): self {
-        [$params, $options] = [Params::plan($capacity, $errorRate, $seed, $shards)->toC(), self::options($ttl, $lease)];
-        $settings = [FFI::addr($params), FFI::addr($options), $source !== null];
-        $creating = Operation::start('bloomwire_redis_create', $name, strlen($name), ...$settings);
-        return new self($client, $name, $creating, $source === null ? null : new Source($source));
+        $params = Params::plan($capacity, $errorRate, $seed, $shards);
+        return self::createWith($client, $name, $params, self::options($ttl, $lease), $source);
     }
 
-    /** Opens a filter that exists. */
+    /**
+     * As `create`, for `BloomFilter::growing`. A name that holds another kind is an error.
+     *
+     * @param ?callable(): iterable<string|int> $source
+     */
+    public static function createGrowing(
+        Redis|RedisCluster|ClientInterface $client,
+        string $name,
+        float $errorRate = Abi::DEFAULT_ERROR_RATE,
+        int $initialCapacity = Params::DEFAULT_INITIAL_CAPACITY,
+        ?float $ttl = null,
+        int|string $seed = 0,
+        ?callable $source = null,
+        ?float $lease = null,
+    ): self {
+        $params = Params::growing($errorRate, $initialCapacity, $seed);
+        return self::createWith($client, $name, $params, self::options($ttl, $lease), $source);
+    }
+
+    /** As `create`, for `BloomFilter::window`. A name that holds another kind or length is an error. */
+    public static function createWindow(
+        Redis|RedisCluster|ClientInterface $client,
+        string $name,
+        int $capacity,
+        float $errorRate = Abi::DEFAULT_ERROR_RATE,
+        float $seconds = Params::DEFAULT_SECONDS,
+        ?float $ttl = null,
+        int|string $seed = 0,
+    ): self {
+        $params = Params::window($capacity, $errorRate, $seconds, $seed);
+        return self::createWith($client, $name, $params, self::options($ttl, null), null);
+    }
+
+    /** Opens a filter that exists, of any kind. */
     public static function open(Redis|RedisCluster|ClientInterface $client, string $name): self
     {
         return new self($client, $name, Operation::start('bloomwire_redis_open', $name, strlen($name)));
@@ -205,7 +236,7 @@ final class RedisFilter
         return $this->name;
     }
 
-    /** The parameters as last seen, which a rebuild or a publish can change. */
+    /** The parameters as last seen, which growth, a rebuild or a publish can change. */
     public function params(): Params
     {
         return Params::fromC('bloomwire_redis_filter_params', $this->handle->address);
@@ -300,6 +331,19 @@ final class RedisFilter
     public function __debugInfo(): array
     {
         return ['name' => $this->name] + get_object_vars($this->params());
+    }
+
+    private static function createWith(
+        Redis|RedisCluster|ClientInterface $client,
+        string $name,
+        Params $params,
+        CData $options,
+        ?callable $source,
+    ): self {
+        $native = $params->toC();
+        $settings = [FFI::addr($native), FFI::addr($options), $source !== null];
+        $creating = Operation::start('bloomwire_redis_create', $name, strlen($name), ...$settings);
+        return new self($client, $name, $creating, $source === null ? null : new Source($source));
     }
 
     /** C takes 0 for "none", so a real 0 must not reach it. */
