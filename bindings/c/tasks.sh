@@ -116,6 +116,7 @@ task_test() {
   task_run tests/redis.c
   task_run tests/foreign.c
   task_run tests/guard.c
+  task_run tests/layered.c
 }
 
 task_bench() {
