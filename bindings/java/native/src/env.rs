@@ -182,6 +182,6 @@ natives! {
     }
 
     fn revision(_env) -> jint {
-        Ok(4)
+        Ok(5)
     }
 }

@@ -1,4 +1,4 @@
-//! Parameters, which cross as ten longs in the order of the C struct.
+//! Parameters, which cross as thirteen longs in the order of the C struct.
 
 use bloomwire::Scheme;
 use bloomwire_c::*;
@@ -6,7 +6,7 @@ use bloomwire_c::*;
 use crate::env::{Array, Env, Outcome};
 
 pub fn from_java(env: Env, fields: &Array<u64>) -> Outcome<bloomwire_params> {
-    let fields = env.read(fields, 0, 10)?;
+    let fields = env.read(fields, 0, 13)?;
     Ok(bloomwire_params {
         blocks: fields[0],
         rounds: fields[1] as u32,
@@ -18,14 +18,18 @@ pub fn from_java(env: Env, fields: &Array<u64>) -> Outcome<bloomwire_params> {
         layers: fields[7] as u32,
         hashes: fields[8] as u32,
         bits: fields[9],
+        kind: fields[10] as u8,
+        window_ms: fields[11],
+        ceiling: fields[12],
     })
 }
 
 pub fn to_java(env: Env, params: bloomwire_params) -> Outcome<Array<u64>> {
     let bloomwire_params { blocks, rounds, shards, seed, capacity, error_rate, .. } = params;
-    let bloomwire_params { scheme, layers, hashes, bits, .. } = params;
+    let bloomwire_params { scheme, layers, hashes, bits, kind, window_ms, ceiling, .. } = params;
     let shape = [blocks, rounds.into(), shards.into(), seed, capacity, error_rate.to_bits()];
-    env.array(&[&shape[..], &[scheme.into(), layers.into(), hashes.into(), bits]].concat())
+    let layout = [scheme.into(), layers.into(), hashes.into(), bits];
+    env.array(&[&shape[..], &layout, &[kind.into(), window_ms, ceiling]].concat())
 }
 
 pub fn keeps_surrogates(params: &bloomwire_params) -> bool {
@@ -35,6 +39,14 @@ pub fn keeps_surrogates(params: &bloomwire_params) -> bool {
 natives! {
     fn plan(env, capacity: u64, rate: f64, shards: u32) -> Array<u64> {
         to_java(env, env.output(|out| bloomwire_params_plan(capacity, rate, 0, shards, out))?)
+    }
+
+    fn planGrowing(env, capacity: u64, rate: f64) -> Array<u64> {
+        to_java(env, env.output(|out| bloomwire_params_growing(capacity, rate, 0, out))?)
+    }
+
+    fn planWindow(env, capacity: u64, rate: f64, seconds: f64) -> Array<u64> {
+        to_java(env, env.output(|out| bloomwire_params_window(capacity, rate, seconds, 0, out))?)
     }
 
     fn sizes(env, fields: Array<u64>) -> Array<u64> {

@@ -4,6 +4,7 @@ import io.bloomwire.Batch.Operation;
 import io.bloomwire.Params.Form;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -20,6 +21,8 @@ public final class BloomFilter extends Filter implements AutoCloseable {
   private static final int MAX_ARRAY = Integer.MAX_VALUE - 8;
 
   final Handle handle;
+
+  /** As they were at first. A growing filter outgrows their layers and lengths. */
   private final Params params;
 
   /**
@@ -57,6 +60,44 @@ public final class BloomFilter extends Filter implements AutoCloseable {
 
   static Handle own(long address) {
     return new Handle(address, Native::free);
+  }
+
+  /** {@return an empty filter that adds layers as it fills, with an error rate of 0.001} */
+  public static BloomFilter growing() {
+    return growing(Params.DEFAULT_ERROR_RATE);
+  }
+
+  /**
+   * Makes an empty filter that starts with room for 4,096 keys, and adds layers as it fills.
+   *
+   * @param errorRate the false-positive rate of all layers together, between 0 and 1
+   * @return the filter
+   */
+  public static BloomFilter growing(double errorRate) {
+    return new BloomFilter(Params.growing(errorRate));
+  }
+
+  /**
+   * Makes an empty filter that adds layers as it fills.
+   *
+   * @param errorRate the false-positive rate of all layers together, between 0 and 1
+   * @param initialCapacity how many distinct keys the first layer holds
+   * @return the filter
+   */
+  public static BloomFilter growing(double errorRate, long initialCapacity) {
+    return new BloomFilter(Params.growing(errorRate, initialCapacity));
+  }
+
+  /**
+   * Makes an empty window, which forgets a key within 1.25 times its length.
+   *
+   * @param capacity the most distinct keys that are added within one length
+   * @param errorRate the false-positive rate at that capacity, between 0 and 1
+   * @param length how long a key is found after its last add, from 1 millisecond to 100 years
+   * @return the filter
+   */
+  public static BloomFilter window(long capacity, double errorRate, Duration length) {
+    return new BloomFilter(Params.window(capacity, errorRate, length));
   }
 
   /**
@@ -206,9 +247,10 @@ public final class BloomFilter extends Filter implements AutoCloseable {
         });
   }
 
+  /** {@return the parameters as they are now, for which a growing filter must be open} */
   @Override
   public Params params() {
-    return params;
+    return params.kind() == Params.Kind.GROWING ? new Params(handle.use(Native::params)) : params;
   }
 
   @Override
@@ -232,7 +274,20 @@ public final class BloomFilter extends Filter implements AutoCloseable {
   }
 
   private byte[] export(Form form) {
-    long length = params.length(form);
+    while (true) {
+      long length = params().length(form);
+      try {
+        return export(form, length);
+      } catch (IllegalArgumentException failure) {
+        // If the length has changed, another thread has made the filter grow.
+        if (params().length(form) == length) {
+          throw failure;
+        }
+      }
+    }
+  }
+
+  private byte[] export(Form form, long length) {
     if (length > MAX_ARRAY) {
       throw new BloomwireException(
           BloomwireException.Kind.OUT_OF_MEMORY,
@@ -350,6 +405,10 @@ public final class BloomFilter extends Filter implements AutoCloseable {
 
   @Override
   public String toString() {
-    return "BloomFilter[" + params + (handle.isClosed() ? ", closed]" : "]");
+    try {
+      return "BloomFilter[" + params() + (handle.isClosed() ? ", closed]" : "]");
+    } catch (IllegalStateException closed) {
+      return "BloomFilter[closed]";
+    }
   }
 }

@@ -10,7 +10,7 @@ import java.util.Objects;
  */
 final class Native {
   /** Raised here and in the library whenever a native method changes. */
-  private static final int REVISION = 4;
+  private static final int REVISION = 5;
 
   static {
     NativeLibrary.load();
@@ -34,6 +34,11 @@ final class Native {
   }
 
   static native long[] plan(long capacity, double errorRate, int shards);
+
+  /** A capacity of 0 is the library's default. */
+  static native long[] planGrowing(long initialCapacity, double errorRate);
+
+  static native long[] planWindow(long capacity, double errorRate, double seconds);
 
   static native long[] planRedisson(long capacity, double errorRate, byte[] codec, byte[] keyType);
 

@@ -1,12 +1,14 @@
 package io.bloomwire;
 
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Objects;
 
 /**
- * A filter's shape and the request it was sized for. Native filters that agree in blocks, rounds,
- * shards and seed can be combined. Under another library's {@link Scheme} those four only describe
- * the memory. Parameters are immutable, and allocate no filter.
+ * A filter's shape and the request it was sized for. Fixed native filters that agree in blocks,
+ * rounds, shards and seed can be combined. Under another library's {@link Scheme} those four only
+ * describe the memory, and of a growing filter or a window its first layer. Parameters are
+ * immutable, and allocate no filter.
  */
 public final class Params {
   /** The error rate that is used when none is given. */
@@ -14,8 +16,19 @@ public final class Params {
 
   private static final int SEED = 3;
   private static final int SCHEME = 6;
+  private static final int KIND = 10;
   private static final int BLOCK_BITS = 512;
   private static final int BITS_A_ROUND = 8;
+
+  /** What happens to a filter as keys are added and time passes. */
+  public enum Kind {
+    /** It keeps its size and its keys. */
+    FIXED,
+    /** It adds layers as it fills. */
+    GROWING,
+    /** It forgets keys that were not added lately. */
+    WINDOW
+  }
 
   /** What a filter can be written as. The library knows these by their order. */
   enum Form {
@@ -69,6 +82,41 @@ public final class Params {
   }
 
   /**
+   * Sizes a filter that starts with room for 4,096 keys, and adds layers as it fills.
+   *
+   * @param errorRate the false-positive rate of all layers together, between 0 and 1
+   * @return the parameters, with seed 0
+   */
+  public static Params growing(double errorRate) {
+    return new Params(Native.planGrowing(0, errorRate));
+  }
+
+  /**
+   * Sizes a filter that adds layers as it fills.
+   *
+   * @param errorRate the false-positive rate of all layers together, between 0 and 1
+   * @param initialCapacity how many distinct keys the first layer holds
+   * @return the parameters, with seed 0
+   */
+  public static Params growing(double errorRate, long initialCapacity) {
+    return new Params(Native.planGrowing(positive("initialCapacity", initialCapacity), errorRate));
+  }
+
+  /**
+   * Sizes a window, which forgets a key within 1.25 times its length.
+   *
+   * @param capacity the most distinct keys that are added within one length
+   * @param errorRate the false-positive rate at that capacity, between 0 and 1
+   * @param length how long a key is found after its last add, from 1 millisecond to 100 years
+   * @return the parameters, with seed 0
+   */
+  public static Params window(long capacity, double errorRate, Duration length) {
+    return new Params(
+        Native.planWindow(
+            positive("capacity", capacity), errorRate, RedisFilter.seconds("length", length)));
+  }
+
+  /**
    * Takes a shape as given, such as one that another program reports.
    *
    * @param blocks the blocks in each shard
@@ -92,7 +140,10 @@ public final class Params {
           0,
           1,
           (long) rounds * BITS_A_ROUND,
-          blocks * shards * BLOCK_BITS
+          blocks * shards * BLOCK_BITS,
+          Kind.FIXED.ordinal(),
+          0,
+          capacity
         });
   }
 
@@ -186,7 +237,7 @@ public final class Params {
     return fields[SEED];
   }
 
-  /** {@return how many distinct keys the filter was sized for} */
+  /** {@return how many distinct keys the filter was sized for, at first if it grows} */
   public long capacity() {
     return fields[4];
   }
@@ -209,6 +260,21 @@ public final class Params {
   /** {@return how many filters lie end to end in the bitmap} */
   public int layers() {
     return (int) fields[7];
+  }
+
+  /** {@return whether the filter is fixed, grows or forgets} */
+  public Kind kind() {
+    return Kind.values()[(int) fields[KIND]];
+  }
+
+  /** {@return how long a window finds a key, or else null} */
+  public Duration windowLength() {
+    return kind() == Kind.WINDOW ? Duration.ofMillis(fields[11]) : null;
+  }
+
+  /** {@return the most distinct keys at which the rate holds: the capacity, unless it grows} */
+  public long ceiling() {
+    return fields[12];
   }
 
   /** {@return whose way the filter has of turning a key into bits} */
@@ -291,6 +357,13 @@ public final class Params {
       return String.format(
           "Params[scheme=%s%s, bits=%s, hashes=%s, capacity=%s, errorRate=%s]",
           scheme(), keys, bits(), hashes(), capacity(), errorRate());
+    }
+    if (kind() != Kind.FIXED) {
+      String reach =
+          kind() == Kind.WINDOW ? "windowLength=" + windowLength() : "ceiling=" + ceiling();
+      return String.format(
+          "Params[kind=%s, %s, layers=%s, bits=%s, seed=%s, capacity=%s, errorRate=%s]",
+          kind(), reach, layers(), bits(), Long.toUnsignedString(seed()), capacity(), errorRate());
     }
     return String.format(
         "Params[blocks=%s, rounds=%s, shards=%s, seed=%s, capacity=%s, errorRate=%s]",

@@ -141,7 +141,36 @@ public final class RedisFilter extends Filter {
   }
 
   /**
-   * Makes an empty filter, or opens the one that the name has, whatever its parameters.
+   * Makes a filter that adds layers as it fills, or opens the growing one that the name has. For
+   * more settings, pass {@link Params#growing(double, long)} to {@code create}.
+   *
+   * @param client the way to Redis
+   * @param name the filter's key
+   * @param errorRate the false-positive rate of all layers together, between 0 and 1
+   * @return a handle on it
+   */
+  public static RedisFilter createGrowing(Object client, String name, double errorRate) {
+    return create(client, name, Params.growing(errorRate), new CreateOptions());
+  }
+
+  /**
+   * Makes a window, or opens the one of this length that the name has. For more settings, pass
+   * {@link Params#window} to {@code create}.
+   *
+   * @param client the way to Redis
+   * @param name the filter's key
+   * @param capacity the most distinct keys that are added within one length
+   * @param errorRate the false-positive rate at that capacity, between 0 and 1
+   * @param length how long a key is found after its last add, from 1 millisecond to 100 years
+   * @return a handle on it
+   */
+  public static RedisFilter createWindow(
+      Object client, String name, long capacity, double errorRate, Duration length) {
+    return create(client, name, Params.window(capacity, errorRate, length), new CreateOptions());
+  }
+
+  /**
+   * Makes an empty filter, or opens the fixed one that the name has, whatever its size.
    *
    * @param client the way to Redis
    * @param name the filter's key
@@ -154,7 +183,7 @@ public final class RedisFilter extends Filter {
   }
 
   /**
-   * Makes a filter, or opens the one that the name has, whatever its parameters.
+   * Makes a filter, or opens the one of that kind that the name has, whatever its size.
    *
    * @param client the way to Redis
    * @param name the filter's key
@@ -195,7 +224,7 @@ public final class RedisFilter extends Filter {
 
   /**
    * Makes a local filter the contents of a name, which may be new. Open handles follow, and a TTL
-   * is kept.
+   * is kept. A growing filter or a window needs a name that is free.
    *
    * @param client the way to Redis
    * @param name the filter's key
@@ -293,7 +322,7 @@ public final class RedisFilter extends Filter {
     return name;
   }
 
-  /** {@return the parameters as last seen, which a rebuild or a publish can change} */
+  /** {@return the parameters as last seen, which growth, a rebuild or a publish can change} */
   @Override
   public Params params() {
     return new Params(handle.use(Native::redisParams));
