@@ -7,6 +7,8 @@ import { readFile, replaceFile } from "#files";
 import { type Digester, readGuava, readRedisBloom, writeGuava } from "./foreign/index.js";
 import type { DumpChunk, Funnel, FunnelOptions, RedissonOptions } from "./foreign/types.js";
 import type { Hasher } from "./hasher.js";
+import { asGrowing, asWindow, refuseGrowth } from "./layered/index.js";
+import type { GrowingOptions, WindowOptions } from "./layered/types.js";
 import { hasherFor, Params, planWords } from "./params.js";
 import { writeText } from "./text.js";
 import type { Bytes, Key, Keys, Options, Stats } from "./types.js";
@@ -33,8 +35,7 @@ export let bridgeOf: (filter: BloomFilter) => Filter;
  * other at about its error rate.
  */
 export class BloomFilter {
-  /** The filter's shape and the request it was sized for. */
-  readonly params: Params;
+  #params: Params;
   readonly #bridge: Filter;
   readonly #hasher: Hasher;
   readonly #isForeign: boolean;
@@ -46,9 +47,19 @@ export class BloomFilter {
     this.#bridge = options instanceof Filter ? options : Filter.empty(planWords(options));
     this.#address = this.#bridge.address() | 0;
     const params = this.#bridge.params();
-    this.params = new Params(params);
+    this.#params = new Params(params);
     this.#hasher = hasherFor(params);
-    this.#isForeign = this.params.scheme !== "native";
+    this.#isForeign = this.#params.scheme !== "native";
+  }
+
+  /** An empty filter that needs no capacity, and adds layers as it fills. Needs the full build. */
+  static growing(options: GrowingOptions = {}): BloomFilter {
+    return new BloomFilter(asGrowing(options));
+  }
+
+  /** An empty filter that forgets the keys that were not added lately. Needs the full build. */
+  static window(options: WindowOptions): BloomFilter {
+    return new BloomFilter(asWindow(options));
   }
 
   /** An empty filter with the size and the bits of Redisson's `RBloomFilter`. Needs the full build. */
@@ -111,6 +122,14 @@ export class BloomFilter {
     return readFile(path, readStored);
   }
 
+  /** The filter's shape as of now, and the request it was sized for. */
+  get params(): Params {
+    if (this.#params.kind === "growing" && this.#address !== 0) {
+      this.#params = new Params(this.#bridge.params());
+    }
+    return this.#params;
+  }
+
   /** Adds `key`, and says whether it is new. A false positive makes a new key look seen. */
   add(key: Key): boolean {
     return this.#ask(1, key);
@@ -129,7 +148,7 @@ export class BloomFilter {
     });
   }
 
-  /** Adds each key in order, and says which were new. If it throws, none was added. */
+  /** Adds each key in order, and says which were new. If one is bad, none was added. */
   addMany(keys: Keys): boolean[] {
     this.#live();
     const [chunks, total] = hashAll(keys, this.#hasher);
@@ -169,12 +188,27 @@ export class BloomFilter {
 
   /** A copy of the raw bitmap: what Redis holds after `SETBIT` at every position of every key. */
   bitmap(): Uint8Array<ArrayBuffer> {
-    return this.#bitmapThen(new Uint8Array());
+    let copy = new Uint8Array();
+    this.#open().writeBitmap({
+      write: (bitmap) => {
+        copy = bitmap.slice();
+      },
+    });
+    return copy;
   }
 
   /** The stored form, which `fromBytes` reads in any language. */
   toBytes(): Uint8Array<ArrayBuffer> {
-    return this.#bitmapThen(this.#open().trailer());
+    const bridge = this.#open();
+    const out = new Uint8Array(bridge.storedLength());
+    let end = 0;
+    bridge.writeStored({
+      write: (piece) => {
+        out.set(piece, end);
+        end += piece.length;
+      },
+    });
+    return out;
   }
 
   /** What Guava's `readFrom` reads, for a filter with Guava's scheme. */
@@ -186,8 +220,7 @@ export class BloomFilter {
   save(path: string | URL): void {
     const bridge = this.#open();
     replaceFile(path, (sink) => {
-      bridge.writeBitmap(sink);
-      sink.write(bridge.trailer());
+      bridge.writeStored(sink);
     });
   }
 
@@ -219,6 +252,7 @@ export class BloomFilter {
   /** Releases the memory without waiting for the garbage collector. Later use is an error. */
   free(): void {
     if (this.#address === 0) return;
+    this.#params = this.params;
     this.#address = 0;
     this.#bridge.free();
   }
@@ -240,11 +274,11 @@ export class BloomFilter {
   #ask(add: 0 | 1, key: Key): boolean {
     if (this.#isForeign) return this.#askForeign(add, key);
     if (typeof key === "string" && key.length <= MAX_UNITS) {
-      return wasm.ask_text(this.#live(), add, scratch, writeText(key)) === 1;
+      return isYes(wasm.ask_text(this.#live(), add, scratch, writeText(key)));
     }
-    if (Number.isSafeInteger(key)) return wasm.ask_number(this.#live(), add, key as number) === 1;
+    if (Number.isSafeInteger(key)) return isYes(wasm.ask_number(this.#live(), add, key as number));
     const hash = this.#hasher.key(key);
-    return wasm.ask_hash(this.#live(), add, hash) === 1;
+    return isYes(wasm.ask_hash(this.#live(), add, hash));
   }
 
   #askForeign(add: 0 | 1, key: Key): boolean {
@@ -257,10 +291,12 @@ export class BloomFilter {
   #probe(add: 0 | 1, count: number): void {
     if (this.#isForeign) {
       this.#open().askDigests(add === 1, count);
-      refreshViews();
-    } else {
+    } else if (this.#params.kind === "fixed") {
       wasm.ask_hashes(this.#live(), add, scratch, count);
+    } else if (!this.#open().askLayers(add === 1, count)) {
+      refuseGrowth();
     }
+    refreshViews();
   }
 
   /** Probes, and gives the new end of `results`. */
@@ -282,18 +318,11 @@ export class BloomFilter {
     this.#live();
     return this.#bridge;
   }
+}
 
-  #bitmapThen(trailer: Uint8Array): Uint8Array<ArrayBuffer> {
-    const bridge = this.#open();
-    const out = new Uint8Array(Math.ceil(this.params.bits / 8) + trailer.length);
-    bridge.writeBitmap({
-      write: (bitmap) => {
-        out.set(bitmap);
-      },
-    });
-    out.set(trailer, out.length - trailer.length);
-    return out;
-  }
+function isYes(answer: number): boolean {
+  if (answer > 1) refuseGrowth();
+  return answer === 1;
 }
 
 /** @internal */

@@ -17,11 +17,14 @@ export type {
   GuardOptions,
   LocalGuardOptions,
 } from "./guard/types.js";
+export type { GrowingOptions, Kind, WindowOptions } from "./layered/types.js";
 export { Params } from "./params.js";
 export { RedisFilter } from "./redis/filter.js";
 export type {
+  CreateGrowingOptions,
   CreateOptions,
   CreateRedissonOptions,
+  CreateWindowOptions,
   KeySource,
   OpenRedissonOptions,
   OpenSpringRecipeOptions,

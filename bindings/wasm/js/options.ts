@@ -4,8 +4,8 @@ import { asBytes } from "./bytes.js";
 import { BloomwireError, wrongType } from "./error.js";
 
 export function checkOptions(options: unknown, names: string[], example?: string): void {
-  // `bits` is there only so that `params` serve as options.
-  const list = (): string => names.filter((name) => name !== "bits").join(", ");
+  // These two are there only so that `params` serve as options.
+  const list = (): string => names.filter((name) => !/bits|ceiling/.test(name)).join(", ");
   if (typeof options !== "object" || !options) {
     throw wrongType(
       `the options must be an object such as ${example ?? `{ ${names[0] as string}: 1000 }`}`,
@@ -29,6 +29,14 @@ export function unsigned(name: string, value: unknown, bits: number): bigint {
   if (value >= 0 && value < 2 ** bits && Number.isInteger(Number(value))) return BigInt(value);
   const message = `${name} must be a whole number, not negative and below 2^${String(bits)}, not ${String(value)}`;
   throw new BloomwireError("InvalidArgument", message);
+}
+
+export function checkSeed(seed: unknown): bigint {
+  // A rounded seed would silently miss every key.
+  if (typeof seed === "number" && seed > Number.MAX_SAFE_INTEGER) {
+    throw wrongType("a seed above 2^53-1 must be a bigint", seed);
+  }
+  return unsigned("seed", seed, 64);
 }
 
 /** The one option of a call that has no other. */

@@ -1,15 +1,19 @@
 import { plan, positions } from "#glue";
-import { wrongType } from "./error.js";
 import { Digester, namesOf, planForeignWords } from "./foreign/index.js";
 import type { Codec, Funnel, KeyType, Scheme } from "./foreign/types.js";
 import { type Hasher, hashOne, NativeHasher } from "./hasher.js";
-import { checkOptions, optionalNumber, unsigned } from "./options.js";
+import { planLayeredWords } from "./layered/index.js";
+import type { Kind } from "./layered/types.js";
+import { checkOptions, checkSeed, optionalNumber, unsigned } from "./options.js";
 import type { Key, Options } from "./types.js";
 import { start } from "./wasm.js";
 
 const NAMES = ["capacity", "errorRate", "seed", "shards", "blocks", "rounds", "bits"];
 /** These are options only beside `scheme`. */
 const SCHEME_NAMES = ["scheme", "codec", "keyType", "funnel", "hashes", "layers"];
+/** And these only beside `kind`. */
+const KIND_NAMES = ["kind", "seconds", "ceiling"];
+const KINDS = ["fixed", "growing", "window"];
 const CODE_AT = 9;
 
 type Words = [
@@ -22,12 +26,23 @@ type Words = [
   bits: bigint,
   hashes: bigint,
   layers: bigint,
+  // The small build has none of these.
+  code?: bigint,
+  kind?: bigint,
+  milliseconds?: bigint,
+  ceiling?: bigint,
 ];
 
 type Names = [Scheme, Codec | null, KeyType | null, Funnel | null];
 
 /** A filter's shape and the request it was sized for. Making one allocates no bitmap. */
 export class Params {
+  /** Whether the filter is fixed, grows or forgets. */
+  readonly kind: Kind;
+  /** How long a window finds a key. */
+  readonly seconds: number | null;
+  /** The most distinct keys at which the error rate holds: the capacity, unless the filter grows. */
+  readonly ceiling: number;
   /** Whose way the filter has of turning a key into bits. */
   readonly scheme: Scheme;
   /** The codec of a Redisson filter. */
@@ -44,7 +59,7 @@ export class Params {
   readonly shards: number;
   /** The seed of the hash: a bigint only if a number cannot hold it. */
   readonly seed: number | bigint;
-  /** How many distinct keys the filter was sized for. */
+  /** How many distinct keys the filter was sized for, which for a growing one is at first. */
   readonly capacity: number;
   /** The false-positive rate that was asked for at that capacity. */
   readonly errorRate: number;
@@ -61,10 +76,25 @@ export class Params {
   constructor(options: Options | BigUint64Array);
   constructor(options: Options | BigUint64Array) {
     this.#words = options instanceof BigUint64Array ? options : planWords(options);
-    const [blocks, rounds, shards, seed, capacity, , bits, hashes, layers] = this
-      .#words as unknown as Words;
-    const code = Number(this.#words[CODE_AT]);
-    const names = code ? namesOf(code) : ["native", null, null, null];
+    const [
+      blocks,
+      rounds,
+      shards,
+      seed,
+      capacity,
+      ,
+      bits,
+      hashes,
+      layers,
+      code,
+      kind,
+      milliseconds,
+      ceiling,
+    ] = this.#words as unknown as Words;
+    this.kind = KINDS[Number(kind ?? 0)] as Kind;
+    this.seconds = milliseconds ? Number(milliseconds) / 1000 : null;
+    this.ceiling = Number(ceiling ?? capacity);
+    const names = code ? namesOf(Number(code)) : ["native", null, null, null];
     [this.scheme, this.codec, this.keyType, this.funnel] = names as Names;
     this.blocks = Number(blocks);
     this.rounds = Number(rounds);
@@ -96,22 +126,20 @@ export function planWords(options: Options, otherNames: string[] = []): BigUint6
     ...NAMES,
     ...otherNames,
     ...("scheme" in Object(options) ? SCHEME_NAMES : []),
+    ...("kind" in Object(options) ? KIND_NAMES : []),
   ]);
-  const { scheme = "native", codec, keyType, funnel } = options;
+  const { kind = "fixed", seconds, scheme = "native", codec, keyType, funnel } = options;
+  if (kind !== "fixed" || seconds != null) return planLayeredWords(options);
   if (scheme !== "native" || (codec ?? keyType ?? funnel)) return planForeignWords(options);
   const { capacity, errorRate, seed = 0, shards, blocks, rounds } = options;
   if ((blocks === undefined) !== (rounds === undefined)) {
     throw new TypeError("blocks and rounds must be given together");
   }
-  // A rounded seed would silently miss every key.
-  if (typeof seed === "number" && seed > Number.MAX_SAFE_INTEGER) {
-    throw wrongType("a seed above 2^53-1 must be a bigint", seed);
-  }
   start();
   return plan(
     unsigned("capacity", capacity, 64),
     optionalNumber("errorRate", errorRate),
-    unsigned("seed", seed, 64),
+    checkSeed(seed),
     shards === undefined ? shards : Number(unsigned("shards", shards, 32)),
     blocks === undefined ? blocks : unsigned("blocks", blocks, 64),
     Number(unsigned("rounds", rounds ?? 0, 32)),

@@ -1,4 +1,5 @@
 import type { Codec, Funnel, KeyType, Scheme } from "./foreign/types.js";
+import type { Kind } from "./layered/types.js";
 
 /** A `Uint8Array` (so also a `Buffer`), another view of single bytes, or a whole buffer. */
 export type Bytes = Uint8Array | Uint8ClampedArray | Int8Array | DataView | ArrayBufferLike;
@@ -23,6 +24,10 @@ export interface Options {
   blocks?: number | undefined;
   /** Given only with `blocks`. */
   rounds?: number | undefined;
+  /** The default is `fixed`. The others size their own layers, and ignore `blocks` and `rounds`. */
+  kind?: Kind | undefined;
+  /** Only for a window. */
+  seconds?: number | null | undefined;
   /** Another library's way of placing keys. The default is `native`. */
   scheme?: Scheme | undefined;
   /** Only for Redisson's scheme, which needs it. */

@@ -9,6 +9,8 @@ export const MAX_UNITS = 64 << 10;
 export const TEXT = 3 * MAX_UNITS;
 
 export type Flag = 0 | 1;
+/** 2 if the filter had no room to grow. */
+type Answer = Flag | 2;
 
 interface Exports {
   memory: WebAssembly.Memory;
@@ -20,9 +22,9 @@ interface Exports {
   hash_words(scratch: number, count: number, floats: Flag, signed: Flag, seed: bigint): void;
   digest_pieces(scratch: number, count: number, scheme: number): Flag;
   digest_words(scratch: number, count: number, floats: Flag, signed: Flag, scheme: number): Flag;
-  ask_hash(filter: number, add: Flag, hash: bigint): Flag;
-  ask_text(filter: number, add: Flag, scratch: number, length: number): Flag;
-  ask_number(filter: number, add: Flag, key: number): Flag;
+  ask_hash(filter: number, add: Flag, hash: bigint): Answer;
+  ask_text(filter: number, add: Flag, scratch: number, length: number): Answer;
+  ask_number(filter: number, add: Flag, key: number): Answer;
   ask_hashes(filter: number, add: Flag, scratch: number, count: number): void;
 }
 

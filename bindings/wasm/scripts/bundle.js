@@ -18,6 +18,7 @@ function bundle(outfile, entry, variant, platform) {
     modules["./redis/filter.js"] = { path: resolve("js/redis/left-out.ts") };
     modules["./guard/index.js"] = { path: resolve("js/guard/left-out.ts") };
     modules["./foreign/index.js"] = { path: resolve("js/foreign/left-out.ts") };
+    modules["./layered/index.js"] = { path: resolve("js/layered/left-out.ts") };
   }
   const setup = (plugin) => plugin.onResolve({ filter: /./ }, ({ path }) => modules[path]);
   return build({
@@ -34,7 +35,7 @@ function bundle(outfile, entry, variant, platform) {
 }
 
 rmSync("dist", { recursive: true, force: true });
-for (const folder of ["foreign", "guard", "redis"])
+for (const folder of ["foreign", "guard", "layered", "redis"])
   mkdirSync(`dist/types/${folder}`, { recursive: true });
 await build({ entryPoints: ["js/embedding.ts"], outdir: "build" });
 const { encode } = await import("../build/embedding.js");
@@ -73,6 +74,7 @@ for (const name of [
   "guard/guard",
   "guard/index",
   "guard/types",
+  "layered/types",
   "redis/filter",
   "redis/types",
 ]) {

@@ -10,12 +10,23 @@ extern "C" {
     #[wasm_bindgen(js_namespace = performance)]
     fn now() -> f64;
 
+    #[wasm_bindgen(js_name = performance)]
+    type Performance;
+
+    #[wasm_bindgen(static_method_of = Performance, js_class = "performance", getter = timeOrigin)]
+    fn time_origin() -> f64;
+
     #[wasm_bindgen(js_namespace = crypto, js_name = getRandomValues)]
     fn get_random_values(bytes: &mut [u8]);
 }
 
 pub const JAVASCRIPT: Environment =
     Environment { now: || Duration::from_micros((now() * 1e3) as u64), fill_randomly };
+
+/// A window's clock: the wall clock as the host first read it, plus steady time since.
+pub fn since_epoch() -> Duration {
+    Duration::from_millis((Performance::time_origin() + now()) as u64)
+}
 
 /// The host charges by the call, and the guard needs a token for each request.
 struct Pool {

@@ -72,6 +72,8 @@ impl Filter {
             drop(filter);
             return Err(Error::OutOfMemory { bytes }.into());
         }
+        #[cfg(feature = "full")]
+        let filter = filter.with_clock(crate::environment::since_epoch);
         Ok(Self(Box::leak(Box::new(filter)).into()))
     }
 
@@ -81,7 +83,7 @@ impl Filter {
     }
 
     pub fn get_mut(&mut self) -> &mut BloomFilter {
-        // SAFETY: `self` owns the filter, and no JavaScript runs while this borrow lasts.
+        // SAFETY: `self` owns the filter, and only the clock runs while this borrow lasts.
         unsafe { self.0.as_mut() }
     }
 }
@@ -113,11 +115,17 @@ impl Filter {
 
     #[wasm_bindgen(js_name = writeBitmap)]
     pub fn write_bitmap(&self, sink: &Sink) -> Result<()> {
-        sink.write(self.get().bitmap()).map_err(Thrown)
+        sink.write(self.get().try_bitmap()?).map_err(Thrown)
     }
 
-    pub fn trailer(&self) -> Box<[u8]> {
-        self.get().trailer().as_ref().into()
+    #[wasm_bindgen(js_name = writeStored)]
+    pub fn write_stored(&self, sink: &Sink) -> Result<()> {
+        self.get().write_pieces(|piece| sink.write(piece)).map_err(Thrown)
+    }
+
+    #[wasm_bindgen(js_name = storedLength)]
+    pub fn stored_len(&self) -> f64 {
+        self.get().params().stored_len() as f64
     }
 
     pub fn address(&self) -> *mut BloomFilter {

@@ -13,6 +13,8 @@ use crate::utf16::{Text, Utf16};
 const CHUNK: usize = 512;
 /// A bitmap up to this size is likely to be in the cache already.
 const CACHED: u64 = 1 << 20;
+/// A native filter takes every key, unless it cannot grow.
+const NO_ROOM: u8 = 2;
 
 /// `js/wasm.ts` has the same layout.
 #[repr(C, align(64))]
@@ -102,31 +104,33 @@ extern "C" fn hash_words(
     }
 }
 
-/// Adds the key and says whether it is new, or without `add` says whether it is present.
+/// Adds the key and says whether it is new, or without `add` says whether it is present. That is
+/// 0 or 1, or else [`NO_ROOM`].
 #[unsafe(no_mangle)]
 #[cfg_attr(not(feature = "full"), inline(never))]
-extern "C" fn ask_hash(filter: &mut BloomFilter, add: bool, hash: u64) -> bool {
+extern "C" fn ask_hash(filter: &mut BloomFilter, add: bool, hash: u64) -> u8 {
     ask(filter, add, hash)
 }
 
 #[inline(always)]
-fn ask(filter: &mut BloomFilter, add: bool, hash: u64) -> bool {
+fn ask(filter: &mut BloomFilter, add: bool, hash: u64) -> u8 {
     let key = KeyRef::Hashed(hash);
     // Unlike `add` and `contains`, these are always inlined into the loops over a batch.
     let answer = if add { filter.try_add(key) } else { filter.try_contains(key) };
-    answer.unwrap_or_else(|_| unreachable!("a native filter takes every key"))
+    answer.map_or(NO_ROOM, u8::from)
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn ask_text(filter: &mut BloomFilter, add: bool, scratch: &Scratch, len: usize) -> bool {
+extern "C" fn ask_text(filter: &mut BloomFilter, add: bool, scratch: &Scratch, len: usize) -> u8 {
     ask_hash(filter, add, hash_text(scratch, len, filter.params().shape().seed))
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn ask_number(filter: &mut BloomFilter, add: bool, number: f64) -> bool {
+extern "C" fn ask_number(filter: &mut BloomFilter, add: bool, number: f64) -> u8 {
     ask_hash(filter, add, hash_bits(number as i64 as u64, true, filter.params().shape().seed))
 }
 
+/// For a fixed filter, which never fails.
 #[unsafe(no_mangle)]
 extern "C" fn ask_hashes(filter: &mut BloomFilter, add: bool, scratch: &mut Scratch, count: usize) {
     if filter.params().bitmap_len() > CACHED {
@@ -135,11 +139,11 @@ extern "C" fn ask_hashes(filter: &mut BloomFilter, add: bool, scratch: &mut Scra
     let pairs = scratch.answers.iter_mut().zip(scratch.words[..count].iter().copied());
     if add {
         for (answer, hash) in pairs {
-            *answer = ask(filter, true, hash);
+            *answer = ask(filter, true, hash) != 0;
         }
     } else {
         for (answer, hash) in pairs {
-            *answer = ask(filter, false, hash);
+            *answer = ask(filter, false, hash) != 0;
         }
     }
 }

@@ -9,6 +9,8 @@
 extern crate alloc;
 
 #[cfg(feature = "full")]
+mod allocator;
+#[cfg(feature = "full")]
 mod digests;
 #[cfg(feature = "full")]
 mod environment;
@@ -20,6 +22,8 @@ mod foreign;
 mod guard;
 mod keys;
 #[cfg(feature = "full")]
+mod layered;
+#[cfg(feature = "full")]
 mod operation;
 mod params;
 #[cfg(feature = "full")]
@@ -28,6 +32,10 @@ mod remote;
 mod room;
 mod utf16;
 
+#[cfg(feature = "full")]
+#[global_allocator]
+static ALLOCATOR: allocator::Sparing = allocator::Sparing;
+#[cfg(not(feature = "full"))]
 #[global_allocator]
 static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
 

@@ -6,6 +6,7 @@ use core::mem;
 use bloomwire::remote::{self, Input, Outcome, Reply, SOURCE_CHUNK};
 use wasm_bindgen::prelude::*;
 
+use crate::allocator;
 use crate::error::Result;
 use crate::filter::{Filter, to_floats};
 use crate::guard;
@@ -85,7 +86,7 @@ impl Operation {
 
     /// Goes on with what was given since the last step.
     pub fn resume(&mut self, step: &Step) -> Result<()> {
-        match self.inner.resume(mem::take(&mut self.input)) {
+        match allocator::for_redis(|| self.inner.resume(mem::take(&mut self.input))) {
             remote::Step::Send(requests) => {
                 for request in requests {
                     let script: &'static str = request.script;

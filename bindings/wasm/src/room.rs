@@ -1,7 +1,7 @@
 //! Refuses a call on Redis that Wasm has no room for, since an allocation that failed half way
 //! would trap. The sizes are generous estimates of what core's operations hold at once.
 
-use bloomwire::Params;
+use bloomwire::{Kind, Params};
 use wasm_bindgen::prelude::*;
 
 use crate::error::{Result, Thrown};
@@ -22,6 +22,10 @@ pub fn for_keys(count: usize) -> Result<()> {
 
 /// For a batch that may move the bitmap instead of its keys.
 pub fn for_bulk(params: &Params, count: usize) -> Result<()> {
+    if params.kind() != Kind::Fixed {
+        // Its size may be news to us, so the allocator sees to it layer by layer.
+        return for_keys(count);
+    }
     let probes = if params.is_native() { params.shape().rounds } else { params.hashes() };
     let bitmap = params.bitmap_len().min(count as u64 * u64::from(probes) * BITMAP_A_PROBE);
     check(count as u64 * BYTES_A_KEY + bitmap + in_flight(bitmap))
@@ -43,7 +47,7 @@ pub fn for_message(len: usize) -> Result<()> {
 }
 
 /// A part is held as it is made, as a request and as a reply.
-fn in_flight(bitmap: u64) -> u64 {
+pub fn in_flight(bitmap: u64) -> u64 {
     3 * bitmap.min(STEP)
 }
 

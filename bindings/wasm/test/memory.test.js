@@ -88,6 +88,55 @@ test("running out of memory is an error, and all still works", () => {
   assert.deepEqual(result, [Array(5).fill("OutOfMemory"), [true, false]]);
 });
 
+test("answers stay right while growth moves the memory", () => {
+  const counts = alone(({ BloomFilter }) => {
+    const filter = BloomFilter.growing({ errorRate: 1e-9 });
+    const keys = Array.from({ length: 4e5 }, (_, index) => `key ${index}`);
+    const singly = keys.slice(0, 1e5).filter((key) => filter.add(key));
+    const answers = [singly, filter.addMany(keys), filter.hasMany(keys)];
+    return answers.map((each) => each.filter(Boolean).length);
+  });
+  assert.deepEqual(counts, [1e5, 3e5, 4e5]);
+});
+
+test("no room to grow is an error, however narrowly a layer fits", () => {
+  const outcomes = alone(
+    ({ BloomFilter }) => {
+      const held = [];
+      try {
+        for (;;) held.push(new BloomFilter({ capacity: 1, blocks: 32, rounds: 1 }));
+      } catch {
+        for (const filter of held.splice(-20)) filter.free();
+      }
+      const keys = Int32Array.from({ length: 1e5 }, (_, index) => index);
+      const calls = [
+        (filter) => filter.update(keys),
+        (filter) => filter.addMany(keys),
+        (filter) => keys.forEach((key) => filter.add(key)),
+      ];
+      // Each round has 2 KB more room than the last.
+      return held
+        .splice(-120)
+        .reverse()
+        .map((spare, round) => {
+          spare.free();
+          const filter = BloomFilter.growing({ initialCapacity: 1000 });
+          try {
+            calls[round % calls.length](filter);
+            return "it fitted";
+          } catch (error) {
+            const kept = filter.hasMany(keys.subarray(0, filter.stats().estimatedCount));
+            return `${error.code} ${kept.length >= 1000 && kept.every(Boolean)}`;
+          } finally {
+            filter.free();
+          }
+        });
+    },
+    { flags: limitTo(4 * MB) },
+  );
+  assert.deepEqual([...new Set(outcomes)], ["OutOfMemory true"]);
+});
+
 test("filters work above 2 GiB, and past 2^32 bits", () => {
   const result = alone(({ BloomFilter }) => {
     const large = [1, 2].map(() => new BloomFilter({ capacity: 5.6e8 }));

@@ -12,6 +12,7 @@ import { failure, range } from "./builds.js";
 import { close, ioredis, ioredisCluster, nodeRedis, SETUPS } from "./clients.js";
 import { testGuard } from "./guard.js";
 import { testForeign } from "./redis-foreign.js";
+import { testLayered } from "./redis-layered.js";
 
 const [single, cluster] = await Promise.all([ioredis(), ioredisCluster()]);
 after(() => [single, cluster].forEach(close));
@@ -51,6 +52,7 @@ for (const { title, connect, options, clustered } of SETUPS) {
     after(() => close(client));
 
     testForeign(() => client, admin, keyOf(""), freshName);
+    testLayered(() => client, onNodes, admin, freshName);
     testGuard(() => new Guard(client, { namespace: freshName() }));
 
     test("guard: Redis holds digests, under the prefix and with a TTL", async () => {

@@ -2,6 +2,7 @@ import { checkRoom, type Filter, type Operation, Remote } from "#glue";
 import { wrongType } from "../error.js";
 import { adopt, type BloomFilter, bridgeOf, toStats } from "../filter.js";
 import { type Hasher, hashOne } from "../hasher.js";
+import { asGrowing, asWindow } from "../layered/index.js";
 import { checkOptions, optionalNumber, textOrBytes, unsigned } from "../options.js";
 import { hasherFor, Params, planWords } from "../params.js";
 import type { Key, Keys, Stats } from "../types.js";
@@ -11,8 +12,10 @@ import { drive } from "./drive.js";
 import { createRedisson, openRedisson, openSpringRecipe } from "./foreign.js";
 import { checkSource, hashBatch } from "./hashes.js";
 import type {
+  CreateGrowingOptions,
   CreateOptions,
   CreateRedissonOptions,
+  CreateWindowOptions,
   KeySource,
   OpenRedissonOptions,
   OpenSpringRecipeOptions,
@@ -55,6 +58,24 @@ export class RedisFilter {
     const begin = (key: Uint8Array): Operation =>
       Remote.create(key, words, ...times(options), source !== undefined);
     return new RedisFilter(...(await connect(client, name, begin, source)));
+  }
+
+  /** Makes a filter that adds layers as it fills, or opens the one that `name` has. */
+  static async createGrowing(
+    client: RedisClient,
+    name: RedisName,
+    options: CreateGrowingOptions = {},
+  ): Promise<RedisFilter> {
+    return RedisFilter.create(client, name, asGrowing(options, ["ttl", "source"]));
+  }
+
+  /** Makes a window that goes by the server's clock, or opens the one of that length there. */
+  static async createWindow(
+    client: RedisClient,
+    name: RedisName,
+    options: CreateWindowOptions,
+  ): Promise<RedisFilter> {
+    return RedisFilter.create(client, name, asWindow(options, ["ttl"]));
   }
 
   /** Opens a filter that must exist. */

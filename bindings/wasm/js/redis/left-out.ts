@@ -8,6 +8,8 @@ const reject = (): Promise<never> => Promise.reject(refusal());
 
 export class RedisFilter {
   static create = reject;
+  static createGrowing = reject;
+  static createWindow = reject;
   static open = reject;
   static publish = reject;
   static createRedisson = reject;

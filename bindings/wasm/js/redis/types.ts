@@ -1,4 +1,5 @@
 import type { Codec, Funnel, KeyType, RedissonOptions, Sizing } from "../foreign/types.js";
+import type { GrowingOptions, WindowOptions } from "../layered/types.js";
 import type { Key, Keys, Options } from "../types.js";
 
 /** A key in Redis. Some Java serializers write binary ones. */
@@ -22,6 +23,11 @@ export interface CreateOptions extends Options, PublishOptions {
   /** Fills a new filter before anyone can see it. It is not called if the filter exists. */
   source?: KeySource | undefined;
 }
+
+export interface CreateGrowingOptions
+  extends GrowingOptions, Pick<CreateOptions, "ttl" | "source"> {}
+
+export interface CreateWindowOptions extends WindowOptions, Pick<CreateOptions, "ttl"> {}
 
 export interface RebuildOptions extends Pick<PublishOptions, "lease"> {
   /** The default is the present capacity. */
