@@ -8,6 +8,12 @@ task_test() {
   cargo test --locked
 }
 
+# dedup beside awk, sort and huniq, on 10 million lines.
+task_bench() { ./bench.sh peers; }
+
+# dedup on 100 million lines, which take 6 GB of disk.
+task_bench_large() { ./bench.sh large; }
+
 task_dist() {
   need rust
   cargo build --locked --release

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 
 use crate::files;
-use crate::keys::Lists;
+use crate::keys::{HOLDS_PADDED_LINES, Lists};
 
 #[derive(Args)]
 #[command(after_help = "Exits with 0 if a line was selected, 1 if none was, and 2 on an error.")]
@@ -36,6 +36,7 @@ impl Check {
         let output_file = files::stdout_file();
         self.lists.validate(output_file.as_ref())?;
         let filter = files::load_filter(&self.filter)?;
+        let holds_padded_lines = filter.params().is_native() && filter.contains(HOLDS_PADDED_LINES);
 
         // Lines that reach the terminal, even through a pipe, would mix with the bar.
         let progress = self.lists.progress(self.count || output_file.is_some());
@@ -48,6 +49,9 @@ impl Check {
                     String::from_utf8_lossy(refused.unwrap_or_default())
                 )
             })?;
+            if holds_padded_lines {
+                batch.padded_lines().for_each(|(at, line)| answers[at] |= filter.contains(line));
+            }
             answers.iter_mut().for_each(|answer| *answer ^= self.invert_match);
             selected += answers.iter().filter(|&&answer| answer).count() as u64;
             if self.count {

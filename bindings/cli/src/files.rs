@@ -9,7 +9,7 @@ use bloomwire::{BloomFilter, ErrorKind};
 use clap::Args;
 use same_file::Handle;
 
-const STDOUT_FAILED: &str = "cannot write to standard output";
+pub const STDOUT_FAILED: &str = "cannot write to standard output";
 
 pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"

@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod completions;
+mod dedup;
 mod files;
 mod info;
 mod keys;
@@ -33,6 +34,8 @@ enum Command {
     Build(build::Build),
     /// Print the lines that may be in a filter
     Check(check::Check),
+    /// Print each line the first time it is seen
+    Dedup(dedup::Dedup),
     /// Verify a filter, and show its parameters and how full it is
     Info(info::Info),
     /// Combine filters into one that has the keys of all
@@ -51,6 +54,7 @@ impl Command {
             Self::Plan(plan) => plan.run()?,
             Self::Build(build) => build.run()?,
             Self::Check(check) => return check.run(),
+            Self::Dedup(dedup) => dedup.run()?,
             Self::Info(info) => return info.run(),
             Self::Push(push) => push.run()?,
             Self::Pull(pull) => pull.run()?,

@@ -1,9 +1,9 @@
 //! `bloomwire merge`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use bloomwire::{BloomFilter, Error};
+use bloomwire::{BloomFilter, Error, Kind};
 use clap::Args;
 use indicatif::HumanCount;
 
@@ -21,9 +21,9 @@ pub struct Merge {
 impl Merge {
     pub fn run(self) -> Result<()> {
         self.output.validate()?;
-        let mut merged = files::load_filter(&self.filters[0])?;
+        let mut merged = load_part(&self.filters[0])?;
         for path in &self.filters[1..] {
-            let mut part = files::load_filter(path)?;
+            let mut part = load_part(path)?;
             // Two requests can give one shape. Keep the roomier, whatever the order of the files.
             let roomier = request(&part) > request(&merged);
             match merged.union_with(&part) {
@@ -54,6 +54,20 @@ impl Merge {
         );
         self.output.write(&merged)
     }
+}
+
+/// Loads a filter whose keys are to go into another.
+pub fn load_part(path: &Path) -> Result<BloomFilter> {
+    let part = files::load_filter(path)?;
+    let kind = part.params().kind();
+    ensure!(
+        kind == Kind::Fixed,
+        "{} is a {} filter, whose layers cannot be merged: only fixed filters can, which \
+         --capacity makes",
+        files::name(path),
+        kind.name(),
+    );
+    Ok(part)
 }
 
 fn request(filter: &BloomFilter) -> (u64, f64) {

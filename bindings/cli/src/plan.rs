@@ -5,7 +5,7 @@ use bloomwire::Params;
 use clap::Args;
 
 use crate::numbers;
-use crate::report::Report;
+use crate::report::{Report, three_digits};
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
@@ -22,8 +22,19 @@ pub struct Plan {
 
 impl Plan {
     pub fn run(self) -> Result<()> {
-        Report::of_params(&self.sizing.plan(self.capacity)?).print(self.json)
+        let params = self.sizing.plan(self.capacity)?;
+        let drops = expected_drops(&params);
+        let text = format!("{} of that many distinct lines, in dedup", three_digits(drops));
+        Report::of_params(&params).field("expected_drops", drops, text).print(self.json)
     }
+}
+
+/// The lines that look seen while the filter fills. Each meets the rate of those before it.
+fn expected_drops(params: &Params) -> f64 {
+    let steps = params.capacity().min(1000);
+    let width = params.capacity() as f64 / steps as f64;
+    let rate = |step| params.error_rate_at(((step as f64 + 0.5) * width) as u64);
+    (0..steps).map(rate).sum::<f64>() * width
 }
 
 /// All that shapes a filter besides its capacity.

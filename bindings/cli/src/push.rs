@@ -6,9 +6,9 @@ use anyhow::Result;
 use bloomwire::{RedisFilter, remote::Options};
 use clap::Args;
 
-use crate::files;
 use crate::redisson::Redisson;
 use crate::server::{Server, Tls, URL_HELP, on_server};
+use crate::{files, merge};
 
 #[derive(Args)]
 pub struct Push {
@@ -30,7 +30,8 @@ pub struct Push {
 
 impl Push {
     pub fn run(self) -> Result<()> {
-        let filter = files::load_filter(&self.filter)?;
+        let load = if self.merge { merge::load_part } else { files::load_filter };
+        let filter = load(&self.filter)?;
         let options = Options { ttl: self.ttl.map(Options::seconds), lease: None };
         Ok(on_server!(Server::connect(&self.url, &self.tls)?, |redis| if self.merge {
             Redisson::like(filter.params().scheme()).open(redis, &self.name)?.merge(redis, &filter)

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use anyhow::Result;
-use bloomwire::{Codec, Funnel, KeyType, Params};
+use bloomwire::{Codec, Funnel, KeyType, Kind, Params};
 use indicatif::{HumanBytes, HumanCount};
 use serde_json::{Map, Value};
 
@@ -21,24 +21,31 @@ impl Report {
         let bits_per_key = params.bits() as f64 / params.capacity() as f64;
         let scheme = params.scheme();
         let names = [
+            ("kind", Some(params.kind().name())),
             ("scheme", Some(scheme.name())),
             ("codec", scheme.codec().map(Codec::name)),
             ("key_type", scheme.key_type().map(KeyType::name)),
             ("funnel", scheme.funnel().map(Funnel::name)),
         ];
-        let report = names
+        let mut report = names
             .into_iter()
             .filter_map(|(field, name)| Some((field, name?)))
             .fold(Self::default(), |report, (field, name)| report.field(field, name, name))
             .count("capacity", params.capacity())
+            .count("ceiling", params.ceiling())
             .field("error_rate", params.error_rate(), percent(params.error_rate()))
             .field("bytes", bytes, format!("{} ({})", HumanCount(bytes), HumanBytes(bytes)))
             .count("bits", params.bits())
-            .field("bits_per_key", bits_per_key, format!("{bits_per_key:.1}"));
+            .count("layers", params.layers().into());
+        if let Some(seconds) = params.window_length().map(|length| length.as_secs_f64()) {
+            report = report.field("seconds", seconds, seconds);
+        }
+        // A growing filter's capacity is only that of its first layer.
+        if params.kind() != Kind::Growing {
+            report = report.field("bits_per_key", bits_per_key, format!("{bits_per_key:.1}"));
+        }
         if !params.is_native() {
-            return report
-                .count("hashes", params.hashes().into())
-                .count("layers", params.layers().into());
+            return report.count("hashes", params.hashes().into());
         }
         report
             .count("blocks", shape.blocks)
@@ -66,6 +73,10 @@ impl Report {
 
 /// A share as a percentage, to three significant digits.
 pub fn percent(share: f64) -> String {
-    let rounded: f64 = format!("{:.2e}", share * 100.0).parse().expect("a float's own text");
-    if rounded > 0.0 && rounded < 1e-4 { format!("{rounded:e}%") } else { format!("{rounded}%") }
+    three_digits(share * 100.0) + "%"
+}
+
+pub fn three_digits(number: f64) -> String {
+    let rounded: f64 = format!("{number:.2e}").parse().expect("a float's own text");
+    if rounded > 0.0 && rounded < 1e-4 { format!("{rounded:e}") } else { rounded.to_string() }
 }

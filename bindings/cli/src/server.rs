@@ -46,6 +46,15 @@ pub(crate) use on_server;
 
 impl Server {
     pub fn connect(url: &str, tls: &Tls) -> Result<Self> {
+        Self::reach(url, tls, true)
+    }
+
+    /// For adds whose answers matter: one that is sent again calls its own keys seen.
+    pub fn connect_without_resending(url: &str, tls: &Tls) -> Result<Self> {
+        Self::reach(url, tls, false)
+    }
+
+    fn reach(url: &str, tls: &Tls, may_resend: bool) -> Result<Self> {
         let mut info = url.into_connection_info().map_err(|_| {
             anyhow!("the URL must look like redis://HOST:PORT, with any /, ?, # or @ in a password percent-encoded")
         })?;
@@ -75,6 +84,9 @@ impl Server {
             let mut cluster = ClusterClient::builder([info.clone()])
                 .connection_timeout(CONNECT_TIMEOUT)
                 .response_timeout(REPLY_TIMEOUT);
+            if !may_resend {
+                cluster = cluster.retries(0);
+            }
             if let Some(certificates) = certificates.clone() {
                 cluster = cluster.certs(certificates);
             }

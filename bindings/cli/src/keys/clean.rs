@@ -16,12 +16,17 @@ const INNER_BOM: &str = "has a BOM inside it, as when a file with no final newli
      the next: pass the files separately";
 
 /// The first reason to refuse these whole lines, and its offset.
-pub fn first_fault(text: &[u8], was_utf16: bool) -> Option<(usize, &'static str)> {
+pub fn first_fault(
+    text: &[u8],
+    was_utf16: bool,
+    needs_utf8: bool,
+) -> Option<(usize, &'static str)> {
     let nul = memchr(0, text).map(|at| (at, HAS_NUL));
     if text.is_ascii() {
         return nul;
     }
-    let not_utf8 = simdutf8::compat::from_utf8(text).err().map(|e| (e.valid_up_to(), NOT_UTF8));
+    let not_utf8 = needs_utf8.then(|| simdutf8::compat::from_utf8(text).err()).flatten();
+    let not_utf8 = not_utf8.map(|error| (error.valid_up_to(), NOT_UTF8));
     let bad_utf16 = was_utf16.then(|| bad_utf16(text)).flatten().map(|at| (at, BAD_UTF16));
     [nul, not_utf8, bad_utf16, inner_bom(text).map(|at| (at, INNER_BOM))]
         .into_iter()

@@ -28,15 +28,17 @@ pub fn text(bytes: impl Read + 'static, path: &Path, exact: bool) -> io::Result<
     Ok(Text { reader, was_utf16 })
 }
 
-/// The first two bytes, and a reader that still gives them. Even the shortest key's line has
-/// two, bar the empty key's, so this holds up no answer.
+/// The first two bytes, and a reader that still gives them. It stops at a line end, so as to hold
+/// up no answer.
 fn peek(mut reader: impl Read + 'static) -> io::Result<(Vec<u8>, Box<dyn Read>)> {
     let mut head = Vec::new();
-    reader.by_ref().take(2).read_to_end(&mut head)?;
+    let mut at_end = false;
+    while !at_end && head.len() < 2 && head != b"\n" {
+        at_end = reader.by_ref().take(1).read_to_end(&mut head)? == 0;
+    }
     let start = Cursor::new(head.clone());
     // A terminal reports its end only once.
-    let whole: Box<dyn Read> =
-        if head.len() < 2 { Box::new(start) } else { Box::new(start.chain(reader)) };
+    let whole: Box<dyn Read> = if at_end { Box::new(start) } else { Box::new(start.chain(reader)) };
     Ok((head, whole))
 }
 

@@ -15,19 +15,49 @@ const TOO_LONG: &str = "is longer than the limit of 1 MiB: a list has one key a 
 /// Small enough to stay in cache from the read to the last pass over it.
 const READ_LEN: usize = 128 << 10;
 
+#[derive(Clone)]
 struct Line {
-    /// As written, without its line end.
+    /// As written, without a BOM or its line end.
     whole: Range<u32>,
     key: Range<u32>,
 }
 
-/// Lines that hold a key.
+/// Some whole lines of a list.
 pub struct Batch<'a> {
     text: &'a [u8],
     lines: &'a [Line],
 }
 
+/// A copy of a batch, which can go to another thread.
+#[derive(Default)]
+pub struct BatchBuffer {
+    text: Vec<u8>,
+    lines: Vec<Line>,
+}
+
+impl BatchBuffer {
+    pub fn set(&mut self, batch: &Batch<'_>) {
+        batch.text.clone_into(&mut self.text);
+        batch.lines.clone_into(&mut self.lines);
+    }
+
+    pub fn get(&self) -> Batch<'_> {
+        Batch { text: &self.text, lines: &self.lines }
+    }
+}
+
 impl Batch<'_> {
+    /// Each key with the spaces around it.
+    pub fn whole_lines(&self) -> impl ExactSizeIterator<Item = &[u8]> + Send {
+        self.lines.iter().map(|line| self.slice(&line.whole))
+    }
+
+    /// The place and the whole of each line that has spaces around its key.
+    pub fn padded_lines(&self) -> impl Iterator<Item = (usize, &[u8])> {
+        let padded = self.lines.iter().enumerate().filter(|(_, line)| line.whole != line.key);
+        padded.map(|(place, line)| (place, self.slice(&line.whole)))
+    }
+
     pub fn keys(&self) -> impl ExactSizeIterator<Item = &[u8]> + Send {
         self.lines.iter().map(|line| self.slice(&line.key))
     }
@@ -39,11 +69,7 @@ impl Batch<'_> {
             if only_keys {
                 out.extend_from_slice(self.slice(&line.key));
             } else {
-                let mut whole = self.slice(&line.whole);
-                if line.whole.start < line.key.start {
-                    whole = whole.strip_prefix(BOM.as_bytes()).unwrap_or(whole);
-                }
-                out.extend_from_slice(whole);
+                out.extend_from_slice(self.slice(&line.whole));
                 if self.text[line.whole.end as usize..].starts_with(b"\r\n") {
                     out.push(b'\r');
                 }
@@ -60,6 +86,7 @@ impl Batch<'_> {
 pub struct Lines {
     source: Text,
     exact: bool,
+    keeps_every_line: bool,
     buffer: Vec<u8>,
     /// What has been read but not yet given out.
     pending: Range<usize>,
@@ -72,10 +99,11 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub fn new(source: Text, exact: bool) -> Self {
+    pub fn new(source: Text, exact: bool, keeps_every_line: bool) -> Self {
         Self {
             source,
             exact,
+            keeps_every_line,
             buffer: Vec::new(),
             pending: 0..0,
             at_end: false,
@@ -131,7 +159,8 @@ impl Lines {
     /// Notes the lines of the first `len` bytes, up to the first that is refused.
     fn split(&mut self, len: usize) {
         let (text, exact) = (&self.buffer[..len], self.exact);
-        let fault = if exact { None } else { clean::first_fault(text, self.source.was_utf16) };
+        let (was_utf16, every_line) = (self.source.was_utf16, self.keeps_every_line);
+        let fault = if exact { None } else { clean::first_fault(text, was_utf16, !every_line) };
         let fault_at = fault.map_or(usize::MAX, |(at, _)| at);
         let end_bytes = if exact { *b"\n\n" } else { *b"\n\r" };
         let ends = scan::offsets(text, end_bytes, &mut self.line_ends);
@@ -151,7 +180,11 @@ impl Lines {
                 break;
             }
             let key = if exact { start..end } else { clean::key(text, start..end) };
-            if exact || !key.is_empty() {
+            if start < key.start && text[start..].starts_with(BOM.as_bytes()) {
+                start += BOM.len();
+            }
+            // A BOM with nothing after it is an empty file, not a blank line.
+            if exact || !key.is_empty() || (every_line && start < len) {
                 let narrow = |range: Range<usize>| range.start as u32..range.end as u32;
                 lines.push(Line { whole: narrow(start..end), key: narrow(key) });
             }

@@ -18,10 +18,14 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use same_file::Handle;
 
 use crate::files;
-pub use lines::Batch;
 use lines::Lines;
+pub use lines::{Batch, BatchBuffer};
 
-#[derive(Args)]
+/// What `dedup` adds to a filter once it holds a line with the spaces around it, so that `check`
+/// looks for such lines too. No line can be this key.
+pub const HOLDS_PADDED_LINES: &[u8] = b"\n";
+
+#[derive(Args, Clone)]
 pub struct Lists {
     /// Lists with one key a line, plain or gzip; - is standard input
     #[arg(value_name = "INPUT", default_value = "-")]
@@ -29,9 +33,16 @@ pub struct Lists {
     /// Take each line's bytes as they are: no decoding or trimming, and a blank line is a key
     #[arg(long)]
     exact: bool,
+    #[arg(skip)]
+    keeps_every_line: bool,
 }
 
 impl Lists {
+    /// The same lists with their blank lines, and those that are not UTF-8.
+    pub fn with_every_line(self) -> Self {
+        Self { keeps_every_line: true, ..self }
+    }
+
     /// Gives `each` the whole lines that have arrived, and never waits to fill a batch.
     pub fn read(
         &self,
@@ -43,7 +54,7 @@ impl Lists {
             let text = files::open(path)
                 .and_then(|bytes| decode::text(progress.wrap_read(bytes), path, self.exact))
                 .with_context(|| format!("cannot read {name}"))?;
-            let mut lines = Lines::new(text, self.exact);
+            let mut lines = Lines::new(text, self.exact, self.keeps_every_line);
             while let Some(batch) = lines.next_batch().with_context(|| name.clone())? {
                 each(batch)?;
             }

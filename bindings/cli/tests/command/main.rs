@@ -2,6 +2,11 @@
 
 mod build;
 mod check;
+mod dedup;
+mod dedup_redis;
+#[cfg(unix)]
+mod dedup_state;
+mod layered;
 mod lists;
 mod merge;
 mod options;
@@ -9,7 +14,7 @@ mod redis;
 #[cfg(unix)]
 mod terminal;
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::process::{Child, Command, Output, Stdio};
@@ -93,6 +98,15 @@ fn assert_refused(output: &Output, cause: &str) {
     let message = String::from_utf8_lossy(&output.stderr);
     assert!(message.contains(cause), "{cause:?} is not in {message:?}");
     assert_eq!(output.status.code(), Some(2));
+}
+
+/// Gives a running command `lines`, and expects `answer` while its input is still open.
+#[track_caller]
+fn exchange(child: &mut Child, lines: &str, answer: &str) {
+    child.stdin.as_mut().unwrap().write_all(lines.as_bytes()).unwrap();
+    let mut printed = vec![0; answer.len()];
+    child.stdout.as_mut().unwrap().read_exact(&mut printed).unwrap();
+    assert_eq!(String::from_utf8_lossy(&printed), answer);
 }
 
 fn numbered(numbers: Range<u32>) -> String {

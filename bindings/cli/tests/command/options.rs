@@ -46,7 +46,10 @@ fn info_agrees_with_plan_and_keeps_every_digit_of_the_seed() {
     let options = "-n 10k -p 1% --shards 4 --seed 18446744073709551615";
     folder.ok(&format!("build -o f {options}"), numbered(0..5000));
     let info = folder.json("info f");
-    for (name, value) in folder.json(&format!("plan {options}")).as_object().unwrap() {
+    let plan = folder.json(&format!("plan {options}"));
+    for (name, value) in
+        plan.as_object().unwrap().iter().filter(|(name, _)| *name != "expected_drops")
+    {
         assert_eq!(&info[name], value, "{name}");
     }
     assert_eq!(info["seed"], "18446744073709551615");
