@@ -73,6 +73,16 @@ impl Body {
         }
     }
 
+    /// Once the bitmaps of an outline have been copied, makes it count the keys that other threads
+    /// added meanwhile. A layer would otherwise take more than its room after loading.
+    pub fn recount(&self, _outline: &mut Trailer) {
+        #[cfg(feature = "layered")]
+        if let Self::Layered(stack) = self {
+            let last = _outline.layers.len() - 1;
+            _outline.layers[last].1 = stack.tally_of_copy(last, _outline.layers[last].1);
+        }
+    }
+
     /// The unsealed trailer as of now, and the bitmaps that come before it.
     pub fn outline(&self) -> (Trailer, impl Iterator<Item = &Table>) {
         #[allow(unused_mut, reason = "only some features have more to say")]

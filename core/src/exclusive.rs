@@ -90,7 +90,7 @@ impl BloomFilter {
     }
 
     /// [`add_many`](Self::add_many), or why the scheme cannot take one of the keys, in which case
-    /// none was added.
+    /// none was added. If a growing filter is refused memory, the keys that fitted stay.
     pub fn try_add_many(&mut self, keys: impl IntoIterator<Item: Key>) -> Result<Vec<bool>> {
         on_body!(&self.body, add_each(self.access, keys.into_iter()))
     }

@@ -31,7 +31,7 @@ impl<Access> BloomFilter<Access> {
 
     /// Writes the stored form to a stream, without building it in memory.
     pub fn write_to(&self, mut out: impl Write) -> io::Result<()> {
-        let ((trailer, tables), mut seal) = (self.body.outline(), 0);
+        let ((mut trailer, tables), mut seal) = (self.body.outline(), 0);
         let mut buffer = vec![0; trailer.params.padded_len().min(BYTES_A_WRITE as u64) as usize];
         for table in tables {
             let (len, mut hasher) =
@@ -44,6 +44,7 @@ impl<Access> BloomFilter<Access> {
             }
             seal = hasher.finish();
         }
+        self.body.recount(&mut trailer);
         out.write_all(&trailer.sealed(seal))
     }
 }

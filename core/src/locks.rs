@@ -16,6 +16,14 @@ use crate::table::{Turns, View};
 static HELD: AtomicU32 = AtomicU32::new(1);
 const FREE: u32 = 0;
 
+/// Differs between a process and the children that it forks after this call.
+#[cfg(feature = "remote")]
+pub(crate) fn generation() -> u32 {
+    #[cfg(unix)]
+    free_locks_after_forks();
+    HELD.load(Relaxed)
+}
+
 /// Aligned so that no two locks share a cache line.
 #[derive(Default)]
 #[repr(align(64))]

@@ -25,7 +25,7 @@ impl<Access> BloomFilter<Access> {
     /// Writes the stored form into `out`, which must be
     /// [`Params::stored_len`](crate::Params::stored_len) bytes long. That changes as a filter grows.
     pub fn to_bytes_into(&self, mut out: &mut [u8]) -> Result<()> {
-        let (trailer, tables) = self.body.outline();
+        let (mut trailer, tables) = self.body.outline();
         Error::unless_output_fits(out.len(), trailer.params.stored_len() as usize)?;
         let mut seal = 0;
         for table in tables {
@@ -35,6 +35,7 @@ impl<Access> BloomFilter<Access> {
             // The seal is of the copy, since other threads may be changing the original.
             seal = xxh3(bitmap, seal);
         }
+        self.body.recount(&mut trailer);
         out.copy_from_slice(&trailer.sealed(seal));
         Ok(())
     }

@@ -6,13 +6,9 @@ use core::{fmt, time::Duration};
 use ahash::RandomState;
 use hashbrown::HashMap;
 
+use super::lock::Mutex;
 use super::{Claim, Digest, Ticket, Token, check_key, check_result, checked, new_token};
 use crate::remote::{Environment, RedisError, RedisResult};
-
-#[cfg(feature = "std")]
-type Mutex<T> = spin::mutex::SpinMutex<T, spin::relax::Yield>;
-#[cfg(not(feature = "std"))]
-type Mutex<T> = spin::Mutex<T>;
 
 /// Expired entries that one call removes: more than it can add, and few enough to be quick.
 const SWEPT_A_CALL: usize = 8;
@@ -128,9 +124,9 @@ impl LocalGuard {
         self.with_entries(|entries| entries.owned(ticket).map(|name| _ = entries.remove(name)))
     }
 
-    fn with_entries<T>(&self, call: impl FnOnce(&mut Entries) -> T) -> T {
+    fn with_entries<T>(&self, call: impl FnOnce(&mut Entries) -> RedisResult<T>) -> RedisResult<T> {
         let now = (self.environment.now)();
-        let mut entries = self.entries.lock();
+        let mut entries = self.entries.lock()?;
         entries.now = entries.now.max(now);
         (0..SWEPT_A_CALL).take_while(|_| entries.remove_one_expired()).for_each(drop);
         call(&mut entries)

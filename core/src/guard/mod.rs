@@ -1,6 +1,7 @@
 //! Making a repeated request take effect once. Unlike a filter, a guard is exact.
 
 mod local;
+mod lock;
 mod redis;
 
 use alloc::{sync::Arc, vec::Vec};

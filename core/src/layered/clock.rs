@@ -5,16 +5,16 @@ use core::time::Duration;
 /// Gives the time since the Unix epoch, so that a window means the same in another process.
 pub type Clock = fn() -> Duration;
 
-/// The wall clock is read once, and steady time is added to it. Setting the system's clock
-/// therefore neither expires keys early nor piles them into one slice.
+/// The wall clock, which other processes share. If that is set back, steady time runs on from its
+/// first reading, so that keys do not pile into one slice.
 #[cfg(feature = "std")]
 pub(super) const DEFAULT: Clock = || {
     use std::time::{Instant, UNIX_EPOCH};
 
     static START: spin::Once<(Duration, Instant)> = spin::Once::new();
-    let (wall, steady) =
-        START.call_once(|| (UNIX_EPOCH.elapsed().unwrap_or_default(), Instant::now()));
-    *wall + steady.elapsed()
+    let wall = UNIX_EPOCH.elapsed().unwrap_or_default();
+    let (first, steady) = START.call_once(|| (wall, Instant::now()));
+    wall.max(*first + steady.elapsed())
 };
 
 /// Time stands still, so nothing is forgotten.

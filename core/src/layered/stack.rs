@@ -5,7 +5,7 @@
 
 use alloc::{boxed::Box, vec::Vec};
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use core::sync::atomic::{AtomicU64, AtomicUsize};
+use core::sync::atomic::{AtomicU64, AtomicUsize, fence};
 
 use spin::Once;
 
@@ -31,6 +31,8 @@ struct Layer {
 pub(crate) struct Stack {
     layers: Box<[Once<Layer>]>,
     in_use: AtomicUsize,
+    /// Counts the slices that were begun anew.
+    rotations: AtomicUsize,
     pub kernel: Kernel,
     pub clock: Clock,
 }
@@ -53,6 +55,7 @@ impl Stack {
         let stack = Self {
             layers: (0..params.max_layers()).map(|_| Once::new()).collect(),
             in_use: AtomicUsize::new(params.layers() as usize),
+            rotations: AtomicUsize::new(0),
             kernel: Kernel::best(),
             clock: clock::DEFAULT,
         };
@@ -72,7 +75,11 @@ impl Stack {
             let (tally, table) = (self.tally(index), self.table(index));
             let mut bitmap = Bitmap::zeroed(table.params().shape().blocks)?;
             table.read(0, bitmap.bytes_mut());
-            Ok::<_, crate::Error>((table.params().shape(), tally, bitmap))
+            Ok::<_, crate::Error>((
+                table.params().shape(),
+                self.tally_of_copy(index, tally),
+                bitmap,
+            ))
         };
         let copy = Self::assemble(params, (0..params.layers() as usize).map(copy))?;
         Ok(Self { kernel: self.kernel, clock: self.clock, ..copy })
@@ -91,8 +98,16 @@ impl Stack {
         self.layer(index).tally.load(Acquire)
     }
 
+    /// The tally for a copy of a layer that has just been made, given the one from before it. A
+    /// slice keeps its older period, and a count must cover every key in the copy.
+    pub fn tally_of_copy(&self, index: usize, before: u64) -> u64 {
+        fence(Acquire);
+        if self.params().kind() == Kind::Window { before } else { before.max(self.tally(index)) }
+    }
+
     pub fn contains(&self, key: impl Key) -> Result<bool> {
-        Ok(self.find(self.live(self.period()), hash_key(key, self.params().shape().seed)))
+        let hash = hash_key(key, self.params().shape().seed);
+        Ok(self.between_rotations(|| self.find(self.live(self.period()), hash)))
     }
 
     pub fn add(&self, turns: impl Turns, key: impl Key) -> Result<bool> {
@@ -101,8 +116,11 @@ impl Stack {
 
     pub fn contains_each(&self, keys: impl Iterator<Item: Key>) -> Result<Vec<bool>> {
         self.answer_runs(keys, true, |hashes, answers| {
-            let layers: Vec<_> = self.live(self.period()).map(|index| self.view(index)).collect();
-            Ok(self.kernel.run(Sweep { layers: &layers, target: None, hashes, answers }).0)
+            Ok(self.between_rotations(|| {
+                let layers: Vec<_> =
+                    self.live(self.period()).map(|index| self.view(index)).collect();
+                self.kernel.run(Sweep { layers: &layers, target: None, hashes, answers }).0
+            }))
         })
     }
 
@@ -197,6 +215,18 @@ impl Stack {
             .filter(move |&index| oldest.is_none_or(|oldest| self.tally(index) >= oldest))
     }
 
+    /// Looks again after a rotation, which can clear a key that was renewed in a slice already read.
+    #[inline]
+    fn between_rotations<T>(&self, mut look: impl FnMut() -> T) -> T {
+        loop {
+            let (before, answer) = (self.rotations.load(Acquire), look());
+            fence(Acquire);
+            if self.rotations.load(Relaxed) == before {
+                return answer;
+            }
+        }
+    }
+
     fn find(&self, layers: impl Iterator<Item = usize> + Clone, hash: u64) -> bool {
         self.kernel.run(Find(layers.map(|index| self.view(index)), hash))
     }
@@ -206,6 +236,8 @@ impl Stack {
         if let Some(period) = period {
             let index = (period % SLICES as u64) as usize;
             if self.tally(index) != period {
+                self.rotations.fetch_add(1, Release);
+                fence(Release);
                 self.table(index).clear(Exclusive);
                 self.layer(index).tally.store(period, Release);
             }
@@ -235,7 +267,7 @@ impl Stack {
         let writes = period.is_some() || !found;
         let changed = writes && self.table(target).add(Exclusive, KeyRef::Hashed(hash))?;
         let is_new = changed && !found;
-        self.count(period, target, is_new.into());
+        self.count(period, target, self.tally(target).saturating_add(is_new.into()));
         Ok(is_new)
     }
 
@@ -250,15 +282,18 @@ impl Stack {
         let target = Some(Target { layer: self.view(index), renews: period.is_some(), room });
         let others = self.live(period).filter(|&other| other != index);
         let layers: Vec<_> = others.map(|other| self.view(other)).collect();
+        // Counted in advance, since another thread may copy the bits before the sweep ends.
+        let before = self.tally(index);
+        self.count(period, index, before.saturating_add(room.min(hashes.len() as u64)));
+        fence(Release);
         let (answered, added) = self.kernel.run(Sweep { layers: &layers, target, hashes, answers });
-        self.count(period, index, added);
+        self.count(period, index, before.saturating_add(added));
         Ok(answered)
     }
 
-    fn count(&self, period: Option<u64>, index: usize, added: u64) {
+    fn count(&self, period: Option<u64>, index: usize, keys: u64) {
         if period.is_none() {
-            let tally = &self.layer(index).tally;
-            tally.store(tally.load(Relaxed).saturating_add(added), Release);
+            self.layer(index).tally.store(keys, Release);
         }
     }
 

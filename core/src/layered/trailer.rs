@@ -9,6 +9,13 @@ use crate::trailer::{LAYER_LEN, LAYERS_AT, Trailer, field, listed_layers};
 use crate::{Damage, Kind, Params, Result, Shape};
 
 impl Trailer {
+    /// `params` must be those of an empty filter.
+    #[cfg(feature = "remote")]
+    pub fn of_empty_layers(params: Params) -> Self {
+        let layers = alloc::vec![(params.shape(), 0); params.layers() as usize];
+        Self { layers, ..Self::new(params, None) }
+    }
+
     pub fn put_layered(&self, put: &mut impl FnMut(usize, &[u8])) {
         let Some(layering) = self.params.layering() else { return };
         put(3, &[0; 5]);

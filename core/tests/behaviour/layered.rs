@@ -2,11 +2,12 @@
 
 use std::cell::Cell;
 use std::collections::HashMap;
+use std::io::{self, Write};
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::thread;
 use std::time::Duration;
 
-use bloomwire::{BloomFilter, ErrorKind, Kernel, Params};
+use bloomwire::{BloomFilter, ErrorKind, Kernel, Params, SharedFilter};
 use proptest::prelude::*;
 
 use crate::{assert_fails, count_true, finds_all, pieces};
@@ -201,4 +202,27 @@ proptest! {
             }
         }
     }
+}
+
+#[test]
+fn keys_added_during_a_save_count_against_the_layers_room() {
+    /// Adds keys once the first piece has been written.
+    struct Meddler<'a>(&'a SharedFilter, Vec<u8>);
+
+    impl Write for Meddler<'_> {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0.update(0..400).unwrap();
+            self.1.write(bytes)
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    let filter = growing(100, 1e-9).into_shared();
+    filter.update(0..101).unwrap();
+    let mut out = Meddler(&filter, Vec::new());
+    filter.write_to(&mut out).unwrap();
+    assert_eq!(BloomFilter::from_bytes(&out.1).unwrap().stats().estimated_count, 400);
 }

@@ -196,3 +196,29 @@ fn layers_share_their_heads_slot_behind_any_prefix() {
         assert_has(redis, &filter, 0..1000);
     }
 }
+
+#[test]
+fn a_window_survives_a_rotation_while_its_slot_migrates() {
+    let cluster = RedisCluster::start(programs().last().unwrap(), false).unwrap();
+    let mut nodes: Vec<_> = cluster.nodes.iter().map(|node| node.connect().unwrap()).collect();
+    let create = |redis| RedisFilter::create_with(redis, "f", window(HOUR), DEFAULTS).ok();
+    let (owner, filter) =
+        nodes.iter_mut().map(create).enumerate().find_map(|(at, made)| Some((at, made?))).unwrap();
+    let other: String = cmd("CLUSTER").arg("MYID").query(&mut nodes[(owner + 1) % 3]).unwrap();
+    let redis = &mut nodes[owner];
+    let slot: u16 = cmd("CLUSTER").arg("KEYSLOT").arg("f").query(redis).unwrap();
+    cmd("CLUSTER").arg("SETSLOT").arg(slot).arg("MIGRATING").arg(other).exec(redis).unwrap();
+    let added = filter.add(redis, 1).is_ok();
+    cmd("CLUSTER").arg("SETSLOT").arg(slot).arg("STABLE").exec(redis).unwrap();
+    assert_eq!(filter.contains(redis, 1).unwrap(), added);
+}
+
+#[test]
+fn a_denied_expiry_leaves_no_layer_behind() {
+    on_each_server(|_, redis| {
+        cmd("ACL").arg(&["SETUSER", "default", "-pexpire"]).exec(redis).unwrap();
+        let options = Options { ttl: Some(HOUR), lease: None };
+        assert_fails(RedisFilter::create_with(redis, "f", growing(), options), Denied);
+        assert!(key_names(redis, "*").is_empty());
+    });
+}

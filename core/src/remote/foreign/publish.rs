@@ -54,7 +54,7 @@ async fn publish(
     }
     let suffix = private_suffix(&found.real_key, token);
     let swapped = async {
-        upload(io, name, &suffix, table, options).await?;
+        upload(io, name, &suffix, &[], table, options).await?;
         let ttl = options.ttl.map_or(b"keep".into(), |ttl| decimal(ttl.as_millis() as u64));
         let old = found.config.as_ref().map(Config::fields).unwrap_or_default();
         let config = new.iter().flat_map(|new| [vec![old.clone(), new.fields()], new.pairs()]);

@@ -14,6 +14,7 @@ use crate::remote::upload::{discard, upload};
 use crate::remote::{Environment, Options, RedisError, RedisResult};
 use crate::scheme::BLOCK_BYTES;
 use crate::sizing::REDIS_VALUE_BLOCKS;
+use crate::trailer::Trailer;
 use crate::{BloomFilter, Error, KeyRef, Kind, Params, Shape};
 
 static CREATE: Script = script!("expiry", "layered/guard", "layered/create");
@@ -100,36 +101,33 @@ async fn put(
     body: Option<&Body>,
     options: Options,
 ) -> RedisResult<Option<Layered>> {
-    let (given, tables): (Vec<_>, Vec<_>) = match body.map(Body::outline) {
-        Some((trailer, tables)) => (trailer.layers, tables.collect()),
-        None => (vec![(params.shape(), 0); params.layers() as usize], Vec::new()),
+    let (mut outline, tables) = match body.map(Body::outline) {
+        Some((outline, tables)) => (outline, tables.collect()),
+        None => (Trailer::of_empty_layers(*params), Vec::new()),
     };
-    let state = State::new(name, real_key, environment.token(), params, given.len())?;
-    let (layers, mut numbers) = (state.layers(), Numbers::default());
-    if given.iter().map(|(shape, _)| shape).ne(&layers.shapes) {
+    let state = State::new(name, real_key, environment.token(), params, outline.layers.len())?;
+    let shapes = &state.layers().shapes;
+    if outline.layers.iter().map(|(shape, _)| shape).ne(shapes) {
         return Err(
             Error::Invalid("the filter's layers are not sized as Bloomwire sizes them").into()
         );
     }
-    if params.kind() == Kind::Window {
-        numbers = core::array::from_fn(|slice| given[slice].1);
-    } else {
-        numbers[..2].copy_from_slice(&[given.len() as u64, given[given.len() - 1].1]);
-    }
     let ttl = options.ttl.map_or(b"-1".into(), |ttl| decimal(ttl.as_millis() as u64));
-    let mut arguments = vec![state.every_possible_layer(), state.head(numbers)?, ttl];
+    let mut arguments = vec![state.every_possible_layer(), Vec::new(), ttl];
     let stagings: Vec<_> =
         tables.iter().map(|_| private_suffix(&state.real_key, environment.token())).collect();
-    for (index, &shape) in layers.shapes.iter().enumerate() {
+    for (index, &shape) in shapes.iter().enumerate() {
         arguments.extend([
             decimal(fitting_len(shape)?),
             stagings.get(index).cloned().unwrap_or_default(),
         ]);
     }
     let outcome = async {
-        for (table, suffix) in tables.iter().zip(&stagings) {
-            upload(io, name, suffix, table, options).await?;
+        for (index, table) in tables.iter().enumerate() {
+            upload(io, name, &stagings[index], &stagings[..index], table, options).await?;
         }
+        body.into_iter().for_each(|body| body.recount(&mut outline));
+        arguments[1] = state.head(numbers(&outline))?;
         CREATE.run(io, name, &arguments.iter().map(Vec::as_slice).collect::<Vec<_>>()).await
     };
     let Err(fault) = outcome.await else { return Ok(Some(Layered(Arc::new(state)))) };
@@ -140,5 +138,12 @@ async fn put(
         Fault::Stale => Ok(None),
         Fault::Lapsed => Err(RedisError::LeaseLost { key: text(name) }),
         Fault::Error(error) => Err(error),
+    }
+}
+
+fn numbers(Trailer { params, layers, .. }: &Trailer) -> Numbers {
+    match params.kind() {
+        Kind::Window => core::array::from_fn(|slice| layers[slice].1),
+        _ => [layers.len() as u64, layers[layers.len() - 1].1, 0, 0, 0],
     }
 }

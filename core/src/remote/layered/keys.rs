@@ -39,9 +39,12 @@ pub(super) async fn run(
 ) -> RedisResult<Vec<bool>> {
     let known = state.layers();
     let blocks = known.params.bits() / BLOCK_BITS;
-    if call == Call::Contains && is_cheaper_in_bulk(hashes.len(), known.shapes.len() as u64, blocks)
+    // A window is not copied, since a key that is renewed meanwhile can miss every slice.
+    if call == Call::Contains
+        && known.params.kind() == Kind::Growing
+        && is_cheaper_in_bulk(hashes.len(), known.shapes.len() as u64, blocks)
     {
-        let filter = snapshot::as_of_now(io, state).await?;
+        let filter = snapshot::download(io, state).await?;
         return Ok(filter.try_contains_many(hashes.iter().copied().map(KeyRef::Hashed))?);
     }
     let rounds = known.shapes[known.shapes.len() - 1].rounds as usize;
@@ -56,9 +59,9 @@ pub(super) async fn run(
             }
             (_, Kind::Window) => state.attempt(io, |layers| renew(io, state, layers, hashes)).await,
             _ => {
-                let new = &Mutex::new(vec![false; hashes.len()]);
-                state.attempt(io, |layers| fill(io, state, layers, hashes, new)).await?;
-                Ok(new.lock().iter().map(|is_new| !is_new).collect())
+                let filling = &Mutex::new(Filling { new: vec![false; hashes.len()], refusals: 0 });
+                state.attempt(io, |layers| fill(io, state, layers, hashes, filling)).await?;
+                Ok(filling.lock().new.iter().map(|is_new| !is_new).collect())
             }
         }
     };
@@ -140,13 +143,19 @@ async fn renew(
     in_any(core::iter::repeat_n(&touched, slices), &blocks, hashes.len())
 }
 
-/// Marks in `new` the keys that it adds. Those are present when it is tried again.
+/// What lasts from one attempt at `fill` to the next.
+struct Filling {
+    /// The keys that it has added, which are present when it is tried again.
+    new: Vec<bool>,
+    refusals: u32,
+}
+
 async fn fill(
     io: &Io,
     state: &State,
     layers: Arc<Layers>,
     hashes: &[u64],
-    new: &Mutex<Vec<bool>>,
+    filling: &Mutex<Filling>,
 ) -> Result<(), Fault> {
     let (present, progress) = read(io, state, &layers, hashes).await?;
     let absent: Vec<_> = (0..hashes.len()).filter(|&place| !present[place]).collect();
@@ -155,7 +164,10 @@ async fn fill(
     }
     let last = layers.shapes.len() - 1;
     let room = layers.params.layer_room(last);
-    let left = room.saturating_sub(progress.keys_in_last()).min(absent.len() as u64) as usize;
+    let free = room.saturating_sub(progress.keys_in_last());
+    // Asking for all that is free would lose to any other add, every time.
+    let share = free.div_ceil(1 + u64::from(filling.lock().refusals));
+    let left = share.min(absent.len() as u64) as usize;
     if left == 0 {
         return grow(io, state, &layers).await.and(Err(Fault::Stale));
     }
@@ -165,9 +177,11 @@ async fn fill(
     let [count, room] = [left as u64, room].map(decimal);
     let arguments =
         [&layers.belief[..], first, second, &touched.ranges(), &touched.bits(), &count, &room];
-    let blocks = FILL.run(io, &state.key, &arguments).await?;
+    let blocks = FILL.run(io, &state.key, &arguments).await;
+    filling.lock().refusals += u32::from(matches!(blocks, Err(Fault::Lapsed)));
+    let blocks = blocks?;
     let was_present = in_any([&touched].into_iter(), &blocks, left)?;
-    let mut new = new.lock();
+    let new = &mut filling.lock().new;
     absent.iter().zip(was_present).for_each(|(&place, was_present)| new[place] |= !was_present);
     if left == absent.len() { Ok(()) } else { Err(Fault::Lapsed) }
 }

@@ -91,15 +91,11 @@ pub(super) async fn download(io: &Io, state: &State) -> RedisResult<BloomFilter>
     state.attempt(io, call).await
 }
 
-/// A copy that goes by the server's clock alone, since its expired slices are left empty.
-pub(super) async fn as_of_now(io: &Io, state: &State) -> RedisResult<BloomFilter> {
-    Ok(download(io, state).await?.with_clock(|| Duration::ZERO))
-}
-
 pub(super) async fn stats(io: &Io, state: &State) -> RedisResult<Stats> {
     if state.layers().params.kind() == Kind::Window {
-        // Counting each key once takes the union of the slices.
-        return Ok(as_of_now(io, state).await?.stats());
+        // Counting each key once takes the union of the slices. Those that have expired by the
+        // server's clock are left empty, so ours is stopped.
+        return Ok(download(io, state).await?.with_clock(|| Duration::ZERO).stats());
     }
     let call = |layers: Arc<Layers>| async move {
         let (progress, layers) = (progress(io, state, layers.clone()).await?, &layers);

@@ -77,9 +77,7 @@ impl State {
 
     /// The head of a new filter.
     pub fn head(&self, numbers: Numbers) -> RedisResult<Vec<u8>> {
-        let params = self.layers().params.emptied()?;
-        let layers = alloc::vec![(params.shape(), 0); params.layers() as usize];
-        let trailer = Trailer { layers, ..Trailer::new(params, None) }.encode();
+        let trailer = Trailer::of_empty_layers(self.layers().params.emptied()?).encode();
         Ok([numbers.map(u64::to_le_bytes).as_flattened(), &self.lineage.to_le_bytes(), &trailer]
             .concat())
     }

@@ -13,6 +13,8 @@ for i = 5, #ARGV, 2 do
   end
 end
 fail_if_full()
+-- First on the missing head, so that an ACL that denies it cannot leave a layer that never expires.
+expire_after(key, tonumber(ARGV[3]))
 call("UNLINK", unpack(layers))
 for i = 5, #ARGV, 2 do
   local layer = layers[(i - 3) / 2]

@@ -33,9 +33,12 @@ local function is_live(index, period)
   return window == 0 or numbers[index] + 4 >= period
 end
 
+-- A script that fails keeps its writes, so what an ACL may deny is tried before it matters.
 local function begin_layer(layer, length)
+  local ttl = call("PTTL", key)
   fail_if_full()
+  expire_after(layer, ttl)
   call("UNLINK", layer)
   call("SETRANGE", layer, length, lineage)
-  expire_after(layer, call("PTTL", key))
+  expire_after(layer, ttl)
 end

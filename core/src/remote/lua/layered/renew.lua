@@ -6,6 +6,8 @@ end
 local period = current_period()
 local present = period % 5 + 1
 if numbers[present] ~= period then
+  -- While the slot migrates, Redis refuses any missing key, as the slice is about to be.
+  call("EXISTS", key .. ARGV[2])
   begin_layer(layers[present], call("STRLEN", layers[present]) - 8)
   call("SETRANGE", key, 8 * (present - 1), struct.pack("<i8", period))
 end
