@@ -66,11 +66,12 @@ unsafe fn answer<const ADDS: bool>(this: Object, key: Object) -> Option<bool> {
         let this = Borrowed::from_ptr_or_opt(Python::assume_attached(), this).unwrap_unchecked();
         let this = this.cast_unchecked::<BloomFilter>();
         let filter = &this.get().0;
-        if !filter.params().is_native() {
+        let params = filter.params();
+        if !params.is_native() {
             return answer_foreign::<ADDS>(filter, key);
         }
         // With the usual seed as a constant, the hash's secrets are too.
-        let hash = match filter.params().shape().seed {
+        let hash = match params.shape().seed {
             0 => keys::hash_plain(key, 0),
             seed => keys::hash_plain(key, seed),
         };
