@@ -10,6 +10,9 @@ extern "C" {
     #[wasm_bindgen(js_namespace = performance)]
     fn now() -> f64;
 
+    #[wasm_bindgen(js_namespace = Date, js_name = now)]
+    fn wall_now() -> f64;
+
     #[wasm_bindgen(js_name = performance)]
     type Performance;
 
@@ -23,9 +26,9 @@ extern "C" {
 pub const JAVASCRIPT: Environment =
     Environment { now: || Duration::from_micros((now() * 1e3) as u64), fill_randomly };
 
-/// A window's clock: the wall clock as the host first read it, plus steady time since.
+/// A window's clock: the wall clock, or steady time since the host started if that was set back.
 pub fn since_epoch() -> Duration {
-    Duration::from_millis((Performance::time_origin() + now()) as u64)
+    Duration::from_millis(wall_now().max(Performance::time_origin() + now()) as u64)
 }
 
 /// The host charges by the call, and the guard needs a token for each request.

@@ -128,12 +128,17 @@ test("a window goes by the real time since 1970", async (context) => {
   brief.add("key");
   await sleep(60);
   assert.equal(brief.has("key"), false);
-  // As if a process that started two minutes earlier had added it.
+  // Steady time stands still while a machine sleeps.
   const early = performance.timeOrigin - 120_000;
   const { mock } = context.mock.getter(performance, "timeOrigin", () => early);
-  long.add("key");
+  long.add("slept");
   mock.restore();
-  assert.equal(long.has("key"), false);
+  const now = Date.now();
+  context.mock.method(Date, "now", () => now - 120_000);
+  long.add("set back");
+  assert.deepEqual([long.has("slept"), long.has("set back")], [true, true]);
+  context.mock.method(Date, "now", () => now + 120_000);
+  assert.equal(long.has("slept"), false);
 });
 
 test("bad options are refused", () => {
