@@ -71,8 +71,9 @@ bench_peers() {
   for kind in distinct repeated; do
     list=$(urls 10 $kind)
     race_huniq "$list"
-    # shellcheck disable=SC2016 # It is awk's $0.
-    measure awk "$list" awk '!s[$0]++'
+    # awk takes longer than all the rest together, so it gets one list.
+    # shellcheck disable=SC2016
+    [ $kind = repeated ] || measure awk "$list" awk '!s[$0]++'
     measure 'sort -u' "$list" sort -u
     report 10 $kind growing
   done

@@ -62,11 +62,10 @@ fn info_agrees_with_plan_and_keeps_every_digit_of_the_seed() {
 
     let table = String::from_utf8(folder.ok("info f", "")).unwrap();
     assert!(
-        table.starts_with(
-            "scheme              native\ncapacity            10,000\nerror rate          1%\n"
-        ),
+        table.starts_with("kind                fixed\nscheme              native\n"),
         "{table}"
     );
+    assert!(table.contains("ceiling             10,000\nerror rate          1%\n"), "{table}");
 }
 
 #[test]
