@@ -10,16 +10,18 @@ pub struct Workload<K> {
     pub probes: Vec<K>,
 }
 
+/// `count` keys to look up, of which `percent` are among the first `count` serial numbers.
+pub fn probes<K>(count: usize, percent: usize, make: fn(u64) -> K) -> Vec<K> {
+    let first = (count - count * percent / 100) as u64;
+    let mut serials: Vec<u64> = (first..first + count as u64).collect();
+    Rng::with_seed(1).shuffle(&mut serials);
+    serials.into_iter().map(make).collect()
+}
+
 impl<K> Workload<K> {
     /// `make` gives the key for a serial number, and must give distinct keys for distinct ones.
     pub fn new(count: usize, make: fn(u64) -> K) -> Self {
-        let (count, mut random) = (count as u64, Rng::with_seed(1));
-        let mut serials: Vec<u64> = (count / 2..count / 2 + count).collect();
-        random.shuffle(&mut serials);
-        Self {
-            added: (0..count).map(make).collect(),
-            probes: serials.into_iter().map(make).collect(),
-        }
+        Self { added: (0..count as u64).map(make).collect(), probes: probes(count, 50, make) }
     }
 }
 
@@ -47,6 +49,36 @@ pub fn text(serial: u64) -> String {
 /// Database ids scattered below 2^31, so nearly all of 9 or 10 digits.
 pub fn id(serial: u64) -> u64 {
     serial.wrapping_mul(0x4F1B_BCDD) % (1 << 31)
+}
+
+/// Counters of up to seven digits, as a young table has.
+pub fn short_id(serial: u64) -> u64 {
+    serial
+}
+
+/// Random UUIDs in their usual text.
+pub fn uuid(serial: u64) -> String {
+    let digits = format!("{:032x}", Rng::with_seed(serial).u128(..));
+    let groups = [0..8, 8..12, 12..16, 16..20, 20..32].map(|group| &digits[group]);
+    groups.join("-")
+}
+
+/// URLs with tracking parameters, of about 100 to 400 bytes.
+pub fn long_url(serial: u64) -> String {
+    let (mut random, mut url) = (Rng::with_seed(!serial), url(serial) + "?");
+    for _ in 0..random.u8(3..18) {
+        push_word(&mut url, &mut random);
+        url.push('=');
+        push_word(&mut url, &mut random);
+        url.push('&');
+    }
+    url
+}
+
+/// Documents of 4 KB.
+pub fn document(serial: u64) -> String {
+    let mut random = Rng::with_seed(serial);
+    (0..4096).map(|_| random.alphanumeric()).collect()
 }
 
 fn push_word(text: &mut String, random: &mut Rng) {
