@@ -12,5 +12,6 @@ test: lint
 test lint dist:
 	@set -e; for part in $(PARTS); do echo "== $$part: $@"; $$part/tasks.sh $@; done
 
+# A run of every part is recorded in docs/performance.md.
 bench:
-	@benches/tasks.sh report $(addprefix ../,$(PARTS))
+	@RECORD=$(filter file,$(origin PARTS)) benches/tasks.sh report $(addprefix ../,$(PARTS))

@@ -6,9 +6,9 @@ run() { cargo run --quiet --release --locked --target-dir "$TARGET/benches" --bi
 
 task_lint() {
   need rust python_tools
-  ruff format --check report.py
-  ruff check report.py
-  mypy --strict report.py
+  ruff format --check report
+  ruff check report
+  mypy --strict report
   cargo fmt --check
   cargo clippy --locked --target-dir "$TARGET/benches" -- --deny warnings
 }
@@ -36,6 +36,7 @@ task_bench_c() {
 }
 
 # Runs the benchmark of each part named, each of which prints rows, and makes tables of them.
+# With RECORD set, it also writes them and their chart to the docs.
 task_report() {
   need python
   local part rows
@@ -43,7 +44,7 @@ task_report() {
     echo "Measuring ${part#../}" >&2
     "$part/tasks.sh" bench || exit
   done)
-  tee "$TARGET/bench-rows.tsv" <<<"$rows" | python3 report.py
+  tee "$TARGET/bench-rows.tsv" <<<"$rows" | python3 -B -m report ${RECORD:+"$ROOT/docs/performance.md"}
 }
 
 run_task "$@"
