@@ -116,14 +116,22 @@ task_dist() {
   cp "$BUILDS"/default/wheel/*.whl "$DIST"
 }
 
+# Prints the folder of the peers that only the benchmark installs. One is built from its C source.
+slower_peers() (
+  [ -e "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h" ] ||
+    debian python3-dev
+  python_env python-peers pybloomfiltermmap3==0.6.3 pybloom-live==4.0.0 'bloomfilter-py[native]==2.0.0' xxhash==4.1.0
+  python -c 'import site; print(site.getsitepackages()[0])'
+)
+
+# bench [GROUP...]: see bench/bench.py.
 task_bench() {
   need rust everything
-  local inputs
+  local inputs peers
   inputs=$("$ROOT/benches/tasks.sh" inputs)
+  peers=$(set -e && slower_peers)
   cargo build --quiet --locked --release --features bench --example rust-batch --target-dir "$BUILDS/bench"
-  python bench/bench.py "$inputs" "$BUILDS/bench/release/examples/rust-batch" "$@"
-  with_redis python bench/on_redis.py "$inputs" "$@"
-  with_redis python bench/guard.py "$@"
+  PYTHONPATH=$peers with_redis python -B bench/bench.py "$inputs" "$BUILDS/bench/release/examples/rust-batch" "$@"
 }
 
 run_installed() {

@@ -1,11 +1,7 @@
-"""Times `Guard.first` beside a bare SET, on the Redis at REDIS_PORT. Prints rows for report.py.
-
-usage: guard.py [WORD...]. With a word other than its one case's, it does nothing.
-"""
+"""Times `Guard.first` beside a bare SET, on the Redis at REDIS_PORT."""
 
 import asyncio
 import os
-import sys
 from collections.abc import Callable
 from statistics import median
 from time import perf_counter_ns
@@ -15,6 +11,7 @@ from uuid import uuid4
 import bloomwire.asyncio
 import redis.asyncio
 from bloomwire._native import CoreGuard
+from timing import print_row
 
 CALLS = 5
 SECONDS = 1.4
@@ -25,8 +22,8 @@ def contenders(client: Any, guard: Any) -> dict[str, Callable[[str], Any]]:
     _, [[_, sha, *_]] = CoreGuard.redis(b"").first("any", 10).resume(None)
     return {
         "bloomwire": guard.first,
-        "SET NX PX": lambda key: client.set(key, TOKEN, nx=True, px=10_000),
-        "bare EVALSHA": lambda key: client.evalsha(sha, 1, key, TOKEN, 10_000),
+        "baseline: SET NX PX": lambda key: client.set(key, TOKEN, nx=True, px=10_000),
+        "floor: bare EVALSHA": lambda key: client.evalsha(sha, 1, key, TOKEN, 10_000),
     }
 
 
@@ -42,10 +39,10 @@ async def race(interface: str, calls: dict[str, Callable[[str], Any]], waits: bo
                 assert await call(key) if waits else call(key)
             times[name].append((perf_counter_ns() - start) / CALLS)
     for name, turns in times.items():
-        print(interface, "uuids", "-", "first", "one", name, f"{median(turns):.2f}", sep="\t")
+        print_row(interface, "uuids", "-", "first", "one", name, time=median(turns))
 
 
-async def main() -> None:
+async def race_both() -> None:
     address: dict[str, Any] = {"host": "127.0.0.1", "port": int(os.environ["REDIS_PORT"])}
     with redis.Redis(**address) as client:
         await race("Python guard", contenders(client, bloomwire.Guard(client)), waits=False)
@@ -54,5 +51,5 @@ async def main() -> None:
         await race("Python asyncio guard", contenders(awaited, guard), waits=True)
 
 
-if __name__ == "__main__" and set(sys.argv[1:]) <= {"uuids"}:
-    asyncio.run(main())
+def run() -> None:
+    asyncio.run(race_both())

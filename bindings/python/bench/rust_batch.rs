@@ -1,4 +1,4 @@
-//! Times the Rust batch calls on the keys that `bench.py` uses, whenever it asks.
+//! Times the Rust batch calls on the keys that `columns.py` uses, whenever it asks.
 //!
 //! usage: rust-batch FOLDER/INPUT CAPACITY COUNT. Each line read is `add` or `lookup`, and is
 //! answered with nanoseconds a key.
