@@ -165,19 +165,27 @@ task_test() {
   echo "The Java tests pass on JDK 17 and 25"
 }
 
-# bench [INPUT|redis...]
+# bench [GROUP...]: a group is the name of an input, or whole, start-up or redis.
 task_bench() {
   need jar
-  local inputs input
+  local inputs group race heap servers
   inputs=$("$ROOT/benches/tasks.sh" inputs)
   maven --activate-profiles bench package dependency:build-classpath -Dmaven.test.skip -Dmdep.outputFile=target/classpath
-  [ $# -gt 0 ] || set -- urls text ids redis
-  for input in "$@"; do
-    local race=io.bloomwire.bench.Race servers=()
-    if [ "$input" = redis ]; then race=io.bloomwire.bench.RedisRace servers=(with_redis) input=urls; fi
-    # Huge pages give the peers' bitmaps, which are on the heap, what ours has.
-    "${servers[@]}" java -Xms3g -Xmx3g -XX:+UseParallelGC -XX:+UseTransparentHugePages -XX:+AlwaysPreTouch -Djmh.ignoreLock=true \
-      -Dinputs="$inputs" -Dinput="$input" -cp "bench/target/classes:$(cat bench/target/classpath)" "$race"
+  [ $# -gt 0 ] || set -- urls text ids uuids short-ids long-urls 4kb whole start-up redis
+  for group in "$@"; do
+    heap=2g servers=()
+    case $group in
+      whole) race=WholeRace heap=3g ;;
+      start-up) race=StartRace ;;
+      redis) race=RedisRace servers=(with_redis) ;;
+      *) race=KeyRace ;;
+    esac
+    # Huge pages give the peers' bitmaps, which are on the heap, what ours has. Without the scavenge,
+    # a collection leaves the keys in the order in which they were read. DataSketches needs the export.
+    "${servers[@]}" java -Xms$heap -Xmx$heap -Xmn1g -XX:+UseParallelGC -XX:-ScavengeBeforeFullGC \
+      -XX:+UseTransparentHugePages -XX:+AlwaysPreTouch --add-exports=java.base/sun.nio.ch=ALL-UNNAMED \
+      -Dinputs="$inputs" -Djava.io.tmpdir="$here/bench/target" \
+      -cp "$here/bench/target/classes:$(cat bench/target/classpath)" "io.bloomwire.bench.$race" "$group"
   done
 }
 

@@ -35,25 +35,5 @@
       <artifactId>redisson</artifactId>
       <version>4.8.0</version>
     </dependency>
-    <dependency>
-      <groupId>org.openjdk.jmh</groupId>
-      <artifactId>jmh-generator-annprocess</artifactId>
-      <version>1.37</version>
-    </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <configuration>
-          <proc>full</proc>
-          <compilerArgs combine.children="append">
-            <!-- JMH's processor leaves annotations unclaimed. -->
-            <arg>-Xlint:-processing</arg>
-          </compilerArgs>
-        </configuration>
-      </plugin>
-    </plugins>
-  </build>
 </project>

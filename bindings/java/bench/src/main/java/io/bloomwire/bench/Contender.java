@@ -1,9 +1,17 @@
 package io.bloomwire.bench;
 
 import com.google.common.hash.Funnels;
+import com.google.common.io.CountingOutputStream;
 import io.bloomwire.BloomFilter;
-import io.bloomwire.Funnel;
+import io.bloomwire.Params;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.ToIntFunction;
 import org.apache.datasketches.filters.bloomfilter.BloomFilterBuilder;
 
 /**
@@ -11,7 +19,6 @@ import org.apache.datasketches.filters.bloomfilter.BloomFilterBuilder;
  */
 interface Contender {
   double ERROR_RATE = 0.001;
-  String GUAVA_FORMAT = "Guava's format";
 
   void add(Keys keys);
 
@@ -20,32 +27,16 @@ interface Contender {
 
   void clear();
 
-  default void close() {}
-
-  static Contender named(String name, long capacity, boolean numeric) {
-    switch (name) {
-      case "one":
-        return new One(new BloomFilter(capacity, ERROR_RATE));
-      case "batch":
-        return new Many(new BloomFilter(capacity, ERROR_RATE));
-      case GUAVA_FORMAT:
-        return new Many(
-            BloomFilter.guava(capacity, ERROR_RATE, numeric ? Funnel.LONG : Funnel.UTF8));
-      case "Guava":
-        return new Guava(capacity, numeric);
-      case "DataSketches":
-        return new DataSketches(capacity);
-      default:
-        throw new IllegalArgumentException(name);
-    }
-  }
+  long bits();
 
   /** Bloomwire, a key at a time. */
   class One implements Contender {
-    final BloomFilter filter;
+    private final Params params;
+    BloomFilter filter;
 
-    One(BloomFilter filter) {
-      this.filter = filter;
+    One(Params params) {
+      this.params = params;
+      filter = new BloomFilter(params);
     }
 
     @Override
@@ -72,25 +63,34 @@ interface Contender {
 
     @Override
     public void clear() {
-      filter.clear();
+      if (params.kind() == Params.Kind.GROWING) {
+        // Growing is part of what is timed.
+        filter.close();
+        filter = new BloomFilter(params);
+      } else {
+        filter.clear();
+      }
     }
 
     @Override
-    public void close() {
-      filter.close();
+    public long bits() {
+      return filter.params().bits();
     }
   }
 
   /** Bloomwire, in one batch. */
-  final class Many extends One {
-    Many(BloomFilter filter) {
-      super(filter);
+  class Many extends One {
+    Many(Params params) {
+      super(params);
     }
 
     @Override
     public void add(Keys keys) {
-      filter.update(keys.texts);
-      filter.update(keys.numbers);
+      if (keys.isNumeric()) {
+        filter.update(keys.numbers);
+      } else {
+        filter.update(keys.texts);
+      }
     }
 
     @Override
@@ -104,8 +104,36 @@ interface Contender {
     }
   }
 
+  /** Bloomwire, in batches of one size. */
+  final class Batches extends Many {
+    private final int size;
+
+    Batches(Params params, int size) {
+      super(params);
+      this.size = size;
+    }
+
+    @Override
+    public void add(Keys keys) {
+      for (Keys batch : keys.inPartsOf(size)) {
+        super.add(batch);
+      }
+    }
+
+    @Override
+    public int lookUp(Keys keys) {
+      int found = 0;
+      for (Keys batch : keys.inPartsOf(size)) {
+        found += super.lookUp(batch);
+      }
+      return found;
+    }
+  }
+
   /** Guava, on UTF-8 or on longs. */
   final class Guava implements Contender {
+    private static final long LARGE = 10_000_000;
+
     private final long capacity;
     private final boolean numeric;
     private com.google.common.hash.BloomFilter<CharSequence> texts;
@@ -114,7 +142,6 @@ interface Contender {
     Guava(long capacity, boolean numeric) {
       this.capacity = capacity;
       this.numeric = numeric;
-      clear();
     }
 
     @Override
@@ -149,14 +176,28 @@ interface Contender {
             com.google.common.hash.BloomFilter.create(
                 Funnels.stringFunnel(StandardCharsets.UTF_8), capacity, ERROR_RATE);
       }
+      if (capacity >= LARGE) {
+        // Or else the collector would move the new bitmap while the clock runs.
+        System.gc();
+      }
+    }
+
+    @Override
+    public long bits() {
+      try (var out = new CountingOutputStream(OutputStream.nullOutputStream())) {
+        (numeric ? numbers : texts).writeTo(out);
+        return out.getCount() * Byte.SIZE;
+      } catch (IOException failure) {
+        throw new UncheckedIOException(failure);
+      }
     }
   }
 
   /**
    * DataSketches, which is not thread-safe, with the add that does not say whether a key is new.
    */
-  final class DataSketches implements Contender {
-    private final org.apache.datasketches.filters.bloomfilter.BloomFilter filter;
+  class DataSketches implements Contender {
+    final org.apache.datasketches.filters.bloomfilter.BloomFilter filter;
 
     DataSketches(long capacity) {
       filter = BloomFilterBuilder.createByAccuracy(capacity, ERROR_RATE);
@@ -187,6 +228,80 @@ interface Contender {
     @Override
     public void clear() {
       filter.reset();
+    }
+
+    @Override
+    public long bits() {
+      return filter.getCapacity();
+    }
+  }
+
+  /** DataSketches behind a lock, for text only. */
+  final class LockedDataSketches extends DataSketches {
+    LockedDataSketches(long capacity) {
+      super(capacity);
+    }
+
+    @Override
+    public void add(Keys keys) {
+      for (String key : keys.texts) {
+        synchronized (this) {
+          filter.update(key);
+        }
+      }
+    }
+
+    @Override
+    public int lookUp(Keys keys) {
+      int found = 0;
+      for (String key : keys.texts) {
+        synchronized (this) {
+          found += filter.query(key) ? 1 : 0;
+        }
+      }
+      return found;
+    }
+  }
+
+  /** Another contender, shared by two threads that each take half of the keys. */
+  final class TwoThreads implements Contender {
+    private static final Executor NEW_THREAD = task -> new Thread(task).start();
+
+    private final Contender shared;
+
+    TwoThreads(Contender shared) {
+      this.shared = shared;
+    }
+
+    private static int inHalves(Keys keys, ToIntFunction<Keys> call) {
+      List<Keys> halves = keys.inPartsOf(keys.count() / 2);
+      var other = CompletableFuture.supplyAsync(() -> call.applyAsInt(halves.get(1)), NEW_THREAD);
+      return call.applyAsInt(halves.get(0)) + other.join();
+    }
+
+    @Override
+    public void add(Keys keys) {
+      inHalves(
+          keys,
+          half -> {
+            shared.add(half);
+            return 0;
+          });
+    }
+
+    @Override
+    public int lookUp(Keys keys) {
+      return inHalves(keys, shared::lookUp);
+    }
+
+    @Override
+    public void clear() {
+      shared.clear();
+    }
+
+    @Override
+    public long bits() {
+      return shared.bits();
     }
   }
 }

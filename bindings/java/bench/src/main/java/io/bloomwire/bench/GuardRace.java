@@ -5,7 +5,6 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Predicate;
@@ -14,9 +13,9 @@ import redis.clients.jedis.UnifiedJedis;
 import redis.clients.jedis.params.SetParams;
 
 /**
- * Prints rows for benches/report.py: the guard's {@code first} beside a bare SET through the same
- * client. The contenders take short turns on new keys, and each one's median turn counts, since the
- * best one is only the luckiest placing of the server on a core.
+ * The guard's {@code first} beside a bare SET through the same client. The contenders take short
+ * turns on new keys, and each one's median turn counts, since the best one is only the luckiest
+ * placing of the server on a core.
  */
 final class GuardRace {
   private static final long NANOS = 3_000_000_000L;
@@ -31,7 +30,8 @@ final class GuardRace {
     Map<String, Predicate<String>> contenders = new LinkedHashMap<>();
     contenders.put("bloomwire", guard::first);
     contenders.put(
-        "SET NX PX", key -> jedis.set(key.getBytes(StandardCharsets.UTF_8), token, once) != null);
+        "floor: SET NX PX",
+        key -> jedis.set(key.getBytes(StandardCharsets.UTF_8), token, once) != null);
     Map<String, List<Double>> turns = new LinkedHashMap<>();
     long end = System.nanoTime() + NANOS;
     while (System.nanoTime() < end) {
@@ -42,8 +42,7 @@ final class GuardRace {
         (who, times) -> {
           times.sort(null);
           double median = times.get(times.size() / 2);
-          System.out.printf(
-              Locale.ROOT, "Java guard\tuuids\t-\tfirst\tone\t%s\t%.2f%n", who, median);
+          Best.print("Java guard\tuuids\t-\tfirst\tone\t" + who, median);
         });
   }
 

@@ -1,5 +1,7 @@
 package io.bloomwire.bench;
 
+import static io.bloomwire.bench.Contender.ERROR_RATE;
+
 import io.bloomwire.Codec;
 import io.bloomwire.KeyType;
 import io.bloomwire.RedisFilter;
@@ -7,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.ToLongFunction;
 import org.redisson.Redisson;
@@ -19,16 +20,16 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.RedisClient;
 
 /**
- * Prints rows for benches/report.py: Bloomwire through Jedis, beside Redisson, on one server. Each
- * round adds new keys to empty filters and then looks up as many, half of them present. The
- * contenders take turns, and each one's best round counts.
+ * Bloomwire through Jedis, beside Redisson, on one server. Each round adds new keys to empty
+ * filters and then looks up as many, half of them present. The contenders take turns, and each
+ * one's best round counts.
  */
 public final class RedisRace {
   private static final String HOST = "127.0.0.1";
   private static final int PORT = Integer.parseInt(System.getenv("REDIS_PORT"));
-  private static final double ERROR_RATE = 0.001;
   private static final int ROUNDS = 6;
-  private static final List<String> KEYS = Arrays.asList(Keys.ADDED.texts);
+  private static final List<String> KEYS = Arrays.asList(Keys.read("urls", "added").texts);
+  private static final List<String> PROBES = Arrays.asList(Keys.read("urls", "probes").texts);
   private static final String MILLION = "1M keys";
   private static final String IN_THEIR_FORMAT = MILLION + "\tRedisson's format";
 
@@ -70,7 +71,7 @@ public final class RedisRace {
 
   private void both(String mode, int size, int count) {
     admin.flushAll();
-    var filter = RedisFilter.create(jedis, "ours", Keys.COUNT, ERROR_RATE);
+    var filter = RedisFilter.create(jedis, "ours", KEYS.size(), ERROR_RATE);
     race(
         mode + "\tbloomwire",
         size,
@@ -83,9 +84,9 @@ public final class RedisRace {
   private void theirs(String mode, int size, int count) {
     admin.flushAll();
     RBloomFilter<String> filter = redisson.getBloomFilter("theirs");
-    filter.tryInit(Keys.COUNT, ERROR_RATE);
+    filter.tryInit(KEYS.size(), ERROR_RATE);
     // Its bitmap grows with the first keys, and ours is allocated before the clock starts.
-    filter.add(KEYS.subList(Keys.COUNT - 100, Keys.COUNT));
+    filter.add(KEYS.subList(KEYS.size() - 100, KEYS.size()));
     race(
         mode + "\tRedisson",
         size,
@@ -96,7 +97,7 @@ public final class RedisRace {
 
   private void million() {
     admin.flushAll();
-    million(MILLION + "\tbloomwire", RedisFilter.create(jedis, "ours", Keys.COUNT, ERROR_RATE));
+    million(MILLION + "\tbloomwire", RedisFilter.create(jedis, "ours", KEYS.size(), ERROR_RATE));
   }
 
   private void million(String who, RedisFilter filter) {
@@ -105,9 +106,8 @@ public final class RedisRace {
           filter.update(keys);
           return keys.size();
         };
-    time("add\t" + who, KEYS, Keys.COUNT, update, 1);
-    var probes = Arrays.asList(Keys.PROBES.texts);
-    time("lookup\t" + who, probes, Keys.COUNT, keys -> count(filter.containsMany(keys)), 0.5);
+    time("add\t" + who, KEYS, KEYS.size(), update, 1);
+    time("lookup\t" + who, PROBES, KEYS.size(), keys -> count(filter.containsMany(keys)), 0.5);
   }
 
   private void millionInTheirFormat() {
@@ -115,8 +115,8 @@ public final class RedisRace {
     million(
         IN_THEIR_FORMAT,
         RedisFilter.createRedisson(
-            jedis, "ours", Keys.COUNT, ERROR_RATE, Codec.STRING, KeyType.STRING));
-    List<String> sample = KEYS.subList(Keys.COUNT - 1000, Keys.COUNT);
+            jedis, "ours", KEYS.size(), ERROR_RATE, Codec.STRING, KeyType.STRING));
+    List<String> sample = KEYS.subList(KEYS.size() - 1000, KEYS.size());
     if (redisson.<String>getBloomFilter("ours").contains(sample) != sample.size()) {
       throw new AssertionError("Redisson misses keys that Bloomwire loaded");
     }
@@ -173,7 +173,8 @@ public final class RedisRace {
     print("", times);
     print(", the server's CPU", serverTimes);
     System.out.println(
-        "# Beside 1M keys, Redisson has its best time a key in batches of 100, 1,000 or 10,000.");
+        "# Java: beside 1M keys, Redisson has its best time a key in batches of 100, 1,000 or"
+            + " 10,000.");
   }
 
   private static void print(String clock, Map<String, Double> rows) {
@@ -181,7 +182,7 @@ public final class RedisRace {
       for (String mode : List.of("batch of 100", "batch of 1,000")) {
         rows.merge(call + MILLION + "\tRedisson", rows.get(call + mode + "\tRedisson"), Math::min);
       }
-      String title = "Java, Redisson's format" + clock;
+      String title = "Java on Redis, Redisson's format" + clock;
       print(title, call + MILLION + "\tbloomwire", rows.remove(call + IN_THEIR_FORMAT));
       print(title, call + MILLION + "\tRedisson", rows.get(call + MILLION + "\tRedisson"));
     }
@@ -189,6 +190,6 @@ public final class RedisRace {
   }
 
   private static void print(String title, String row, double time) {
-    System.out.printf(Locale.ROOT, "%s\turls\t1M\t%s\t%.2f%n", title, row, time);
+    Best.print(title + "\turls\t1M\t" + row, time);
   }
 }
