@@ -75,14 +75,25 @@ task_test() {
   TARBALL=$tarball with_redis node --test --test-reporter=spec test/*.test.js
 }
 
+# bench [GROUP...]: runs the groups named, or all.
 task_bench() {
   task_dist
   need packages chromium
-  local inputs
+  local inputs group scratch=$TARGET/bench-js
   inputs=$("$ROOT/benches/tasks.sh" inputs)
-  node bench/run.js "$inputs"
-  with_redis node bench/redis.js "$inputs"
-  with_redis node bench/guard.js
+  mkdir -p "$scratch"
+  [ $# -gt 0 ] || set -- keys kinds whole start_up redis guard chromium
+  for group in "$@"; do
+    case $group in
+      keys | kinds | start_up) node bench/node.js "$inputs" "$scratch" "$group" ;;
+      whole) node bench/whole.js "$scratch" ;;
+      redis) with_redis node bench/redis.js "$inputs" ;;
+      guard) with_redis node bench/guard.js ;;
+      chromium) node bench/chromium.js "$inputs" "$scratch" ;;
+      *) fail "the groups are: keys kinds whole start_up redis guard chromium" ;;
+    esac
+  done
+  rm -r "$scratch"
 }
 
 # run SCRIPT ARGS...: runs a CommonJS script, given by its absolute path, with the package

@@ -1,93 +1,88 @@
-// The measurements, the same in Node and in a browser.
+// Adds and lookups, the same in Node and in a browser.
 
-import { BloomFilter as Classic } from "bloomfilter";
-import Slow from "bloom-filters/dist/bloom/bloom-filter.js";
-import { BloomFilter } from "bloomwire";
+import { contendersFor } from "./contenders.js";
+import { parse, smallWorkload, split } from "./keys.js";
+import { CAPACITIES, nanosecondsSince, Rows } from "./rows.js";
 
-const ERROR_RATE = 0.001;
-const REPEATS = 4;
+const REPEATS = { "1k": 5, "1M": 3, "100M": 2 };
+const KEYS_WHEN_LOOPED = 200_000;
+const KEYS_CHECKED = 20_000;
 
-// Each loop is written out, so that each call site sees one library.
-const contenders = [
-  {
-    name: "bloomwire",
-    mode: "one",
-    make: (capacity) => new BloomFilter({ capacity, errorRate: ERROR_RATE }),
-    clear: (filter) => filter.clear(),
-    add(filter, keys) {
-      for (let i = 0; i < keys.length; i++) filter.add(keys[i]);
-    },
-    lookup(filter, keys) {
-      let found = 0;
-      for (let i = 0; i < keys.length; i++) found += +filter.has(keys[i]);
-      return found;
-    },
-  },
-  {
-    name: "bloomwire",
-    mode: "batch",
-    make: (capacity) => new BloomFilter({ capacity, errorRate: ERROR_RATE }),
-    clear: (filter) => filter.clear(),
-    add: (filter, keys) => filter.update(keys),
-    lookup: (filter, keys) => filter.hasMany(keys),
-  },
-  {
-    name: "bloomfilter",
-    mode: "*",
-    make: (capacity) => Classic.withTargetError(capacity, ERROR_RATE),
-    clear: (filter) => filter.buckets.fill(0),
-    add(filter, keys) {
-      for (let i = 0; i < keys.length; i++) filter.add(keys[i]);
-    },
-    lookup(filter, keys) {
-      let found = 0;
-      for (let i = 0; i < keys.length; i++) found += +filter.test(keys[i]);
-      return found;
-    },
-  },
-  {
-    name: "bloom-filters",
-    mode: "*",
-    sample: 2000,
-    make: (capacity) => (Slow.default ?? Slow).create(capacity, ERROR_RATE),
-    clear: (filter) => filter._filter.array.fill(0),
-    add(filter, keys) {
-      for (let i = 0; i < keys.length; i++) filter.add(String(keys[i]));
-    },
-    lookup(filter, keys) {
-      let found = 0;
-      for (let i = 0; i < keys.length; i++) found += +filter.has(String(keys[i]));
-      return found;
-    },
-  },
-];
+const shaped = ({ batch }, keys) => (batch ? split(keys, batch) : keys);
 
-/** Keys as a parsed request holds them: each its own string, not a slice of the file. */
-export function parse(input, lines) {
-  const keys = lines.trimEnd().split("\n");
-  return JSON.parse(JSON.stringify(input === "ids" ? keys.map(Number) : keys));
+/**
+ * Gives the rows of one case. `read` gives the text of an input file. The case may ask for more
+ * sizes of batch, for other `mixes` of present and absent keys, and for the filters' accuracy.
+ */
+export async function measure(
+  { host, input, size, kind = "fixed", batches, mixes = [], accuracy },
+  read,
+) {
+  const load = async (name, limit) => parse(input, await read(`${input}.${name}.txt`), limit);
+  const capacity = CAPACITIES[size];
+  const isLooped = capacity < KEYS_WHEN_LOOPED;
+  const workload = isLooped
+    ? smallWorkload(await load("added", 2 * capacity), capacity)
+    : { added: await load("added"), probes: await load("probes") };
+  const mixed = [];
+  for (const mix of mixes) mixed.push([`${input}, mostly ${mix}`, "lookup", await load(mix)]);
+
+  const entrants = contendersFor(kind, batches).map((contender) => {
+    const { sample, batch } = contender;
+    const { added, probes } =
+      sample && !isLooped ? smallWorkload(workload.added, sample) : workload;
+    const steps = [
+      [input, "add", added],
+      [input, "lookup", probes],
+      ...(sample || batches?.includes(batch) ? [] : mixed),
+    ];
+    return {
+      contender,
+      added,
+      loops: isLooped && !sample ? KEYS_WHEN_LOOPED / capacity : 1,
+      steps: steps.map(([label, call, keys]) => [
+        label,
+        call,
+        shaped(contender, keys),
+        keys.length,
+      ]),
+    };
+  });
+
+  const rows = new Rows();
+  const name = kind === "fixed" ? host : `${host}, ${kind}`;
+  for (let repeat = 0; repeat < REPEATS[size]; repeat++) {
+    for (const entrant of entrants) {
+      const { contender, loops, steps } = entrant;
+      entrant.filter = contender.renew(capacity, entrant.filter);
+      for (const [label, call, keys, count] of steps) {
+        const start = performance.now();
+        for (let loop = 0; loop < loops; loop++) contender[call](entrant.filter, keys);
+        const time = nanosecondsSince(start) / loops / count;
+        rows.record([name, label, size, call, contender.mode, contender.name], time);
+      }
+    }
+  }
+  entrants.forEach(requireAdded);
+  return [rows, ...(accuracy ? accuracyLines(name, entrants, workload) : [])].join("\n");
 }
 
-/** Gives rows for benches/report.py. `read` gives the text of an input file. */
-export async function measure({ host, input, size, capacity }, read) {
-  const keys = {
-    add: parse(input, await read(`${input}.added.txt`)),
-    lookup: parse(input, await read(`${input}.probes.txt`)),
-  };
-  const best = new Map();
-  const filters = contenders.map(({ make }) => make(capacity));
-  for (let repeat = 0; repeat < REPEATS; repeat++) {
-    contenders.forEach((contender, index) => {
-      contender.clear(filters[index]);
-      for (const call of ["add", "lookup"]) {
-        const sample = contender.sample ? keys[call].slice(0, contender.sample) : keys[call];
-        const start = performance.now();
-        contender[call](filters[index], sample);
-        const time = ((performance.now() - start) * 1e6) / sample.length;
-        const row = [host, input, size, call, contender.mode, contender.name].join("\t");
-        best.set(row, Math.min(time, best.get(row) ?? Infinity));
-      }
-    });
+function requireAdded({ contender, filter, added }) {
+  const stride = Math.ceil(added.length / KEYS_CHECKED);
+  const keys = added.filter((_, at) => at % stride === 0);
+  if (contender.lookup(filter, shaped(contender, keys)) !== keys.length) {
+    throw new Error(`${contender.name} lost a key in mode ${contender.mode}`);
   }
-  return [...best].map(([row, time]) => `${row}\t${time.toFixed(2)}`).join("\n");
+}
+
+function accuracyLines(name, entrants, { added, probes }) {
+  const members = new Set(added);
+  const strangers = probes.filter((key) => !members.has(key));
+  return entrants
+    .filter(({ contender }) => contender.bits && !contender.sample)
+    .map(({ contender, filter }) => {
+      const rate = contender.lookup(filter, strangers) / strangers.length;
+      const bits = contender.bits(filter) / added.length;
+      return ["=", name, contender.name, bits.toFixed(2), rate.toFixed(6)].join("\t");
+    });
 }
