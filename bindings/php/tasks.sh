@@ -67,14 +67,21 @@ task_test() {
     --fail-on-warning --fail-on-risky "$@" tests
 }
 
+# bench [GROUP...]: all of them, unless some are named.
 task_bench() {
   need package fpm clients
-  local inputs bench=(-d memory_limit=-1 bench/bench.php)
-  inputs=$("$ROOT/benches/tasks.sh" inputs)
-  php "${bench[@]}" PHP "$inputs"
-  php -d opcache.enable_cli=1 -d opcache.jit=tracing -d opcache.jit_buffer_size=32M "${bench[@]}" "PHP with JIT" "$inputs"
-  php bench/request.php
-  with_redis php -d memory_limit=-1 bench/redis.php "$inputs"
+  local group jit=(-d opcache.enable_cli=1 -d opcache.jit=tracing -d opcache.jit_buffer_size=32M)
+  BENCH_INPUTS=$("$ROOT/benches/tasks.sh" inputs)
+  export BENCH_INPUTS
+  [ $# -gt 0 ] || set -- keys jit whole kinds start-up request redis
+  for group in "$@"; do
+    case $group in
+    keys) php bench/keys.php PHP ;;
+    jit) php "${jit[@]}" bench/keys.php "PHP with JIT" ;;
+    redis) with_redis php bench/redis.php ;;
+    *) php "bench/$group.php" ;;
+    esac
+  done
 }
 
 # run SCRIPT ARGS...: PHP with the package autoloaded. Paths must be absolute.

@@ -9,7 +9,7 @@ final class PureFilter
 {
     /** @var list<int> Quicker than a string, for twice the memory. */
     private array $words;
-    private int $bits;
+    public readonly int $bits;
     private int $probes;
 
     public function __construct(int $capacity, float $errorRate)
@@ -45,5 +45,17 @@ final class PureFilter
             }
         }
         return true;
+    }
+
+    public function update(array $keys): void
+    {
+        foreach ($keys as $key) {
+            $this->add($key);
+        }
+    }
+
+    public function containsMany(array $keys): array
+    {
+        return array_map($this->contains(...), $keys);
     }
 }

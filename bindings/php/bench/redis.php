@@ -1,19 +1,19 @@
 <?php
 
-// A filter and a guard on the Redis in REDIS_PORT, through phpredis. Prints rows for benches/report.py.
-// usage: redis.php INPUTS
+// A filter and a guard on the Redis in REDIS_PORT, through phpredis.
 
 declare(strict_types=1);
 
+namespace Bloomwire\Bench;
+
 use Bloomwire\{BloomFilter, Guard, RedisFilter};
+use Redis;
 
-require __DIR__ . '/../vendor/autoload.php';
+require __DIR__ . '/bootstrap.php';
 
-gc_disable();
 $redis = new Redis();
 $redis->connect('127.0.0.1', (int) getenv('REDIS_PORT'));
-$read = fn (string $part): array => file("$argv[1]/urls.$part.txt", FILE_IGNORE_NEW_LINES);
-$keys = ['add' => $read('added'), 'lookup' => $read('probes')];
+$keys = ['add' => keys('urls', 'added'), 'lookup' => keys('urls', 'probes')];
 $full = new BloomFilter(1_000_000);
 $full->update($keys['add']);
 
@@ -24,6 +24,7 @@ $modes = [
     'batch of 1,000' => [1000, 20_000, 'addMany', 'containsMany'],
     '1M keys' => [1_000_000, 1_000_000, 'update', 'containsMany'],
 ];
+$pings = fn () => array_map(fn () => $redis->ping(), range(1, $modes['one'][1]));
 foreach ($modes as $mode => [$size, $count, $add, $lookUp]) {
     $best = [];
     for ($turn = 0; $turn < 3; $turn++) {
@@ -36,31 +37,23 @@ foreach ($modes as $mode => [$size, $count, $add, $lookUp]) {
                 $filter->$method($argument);
             }
             $best[$operation] = min($best[$operation] ?? INF, (hrtime(true) - $start) / count($slice));
+            verifyHolds($filter, array_slice($keys['add'], 0, 1000));
             // Lookups meet a full filter.
             $filter->merge($full);
         }
         $filter->delete();
     }
+    $floor = $size > 1 ? [] : raceCalls(['floor: one round trip' => $pings], 3, $count);
     foreach ($best as $operation => $time) {
-        printf("PHP on Redis\turls\t1M\t%s\t%s\tbloomwire\t%.2f\n", $operation, $mode, $time);
+        report(['PHP on Redis', 'urls', '1M', $operation, $mode], ['bloomwire' => $time, ...$floor]);
     }
 }
 
 $guard = new Guard($redis, 'bench');
-$uuid = fn (): string => vsprintf('%s%s-%s-%s-%s-%s%s%s', str_split(bin2hex(random_bytes(16)), 4));
-$contenders = [
+$uuids = array_chunk(keys('uuids', 'added'), 250);
+$firsts = [
     'bloomwire' => fn (string $key) => $guard->first($key),
-    'SET NX PX' => fn (string $key) => $redis->set($key, random_bytes(16), ['nx', 'px' => 10_000]),
+    'baseline: SET NX PX' => fn (string $key) => $redis->set($key, random_bytes(16), ['nx', 'px' => 10_000]),
 ];
-$best = [];
-for ($turn = 0; $turn < 40; $turn++) {
-    $uuids = array_map($uuid, range(1, 250));
-    foreach ($contenders as $name => $first) {
-        $start = hrtime(true);
-        array_map($first, $uuids);
-        $best[$name] = min($best[$name] ?? INF, (hrtime(true) - $start) / count($uuids));
-    }
-}
-foreach ($best as $name => $time) {
-    printf("PHP guard\tuuids\t-\tfirst\tone\t%s\t%.2f\n", $name, $time);
-}
+$contenders = array_map(fn ($first) => fn (int $turn) => fn () => array_map($first, $uuids[$turn]), $firsts);
+report(['PHP guard', 'uuids', '-', 'first', 'one'], race($contenders, 40, 250));

@@ -7,8 +7,7 @@ declare(strict_types=1);
 use Bloomwire\BloomFilter;
 use Bloomwire\Tests\Fpm;
 
-require __DIR__ . '/../vendor/autoload.php';
-require __DIR__ . '/../tests/Folder.php';
+require __DIR__ . '/bootstrap.php';
 require __DIR__ . '/../tests/Fpm.php';
 
 $server = new Fpm(preload: true);
