@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Times `bloomwire dedup` beside its peers, and prints rows for benches/report.py.
+# Times the command beside its peers, and prints rows for benches/report.
 # shellcheck source=scripts/tools.sh
 source "$(dirname "$0")/../../scripts/tools.sh"
 
 INPUTS=$TARGET/bench-inputs
 BLOOMWIRE=$TARGET/release/bloomwire
+OUTPUT=/dev/null
 export LC_ALL=C
 declare -A microseconds kilobytes
 
@@ -38,25 +39,32 @@ urls() {
   echo "$path"
 }
 
-# measure CONTENDER LIST COMMAND...: keeps its best time and its peak memory.
+# measure CONTENDER LIST COMMAND...: keeps its best time and its peak memory. It writes to OUTPUT.
 measure() {
   local start=${EPOCHREALTIME/./} peak elapsed
-  peak=$(/usr/bin/time --format %M "${@:3}" <"$2" 2>&1 >/dev/null) || fail "$1 failed: $peak"
+  peak=$(/usr/bin/time --format %M "${@:3}" <"$2" 2>&1 >"$OUTPUT") || fail "$1 failed: $peak"
   elapsed=$((${EPOCHREALTIME/./} - start))
   if ((elapsed < ${microseconds[$1]:-elapsed + 1})); then microseconds[$1]=$elapsed; fi
-  kilobytes[$1]=$peak
+  kilobytes[$1]=${peak##*$'\n'}
 }
 
-# report MILLIONS KIND MODE: prints what was measured, and forgets it.
-report() {
-  local name time peaks=
+# rows KEYS CAPACITY CALL MODE COUNT: prints the times for each of COUNT things, and forgets them.
+rows() {
+  local name
   for name in "${!microseconds[@]}"; do
-    time=${microseconds[$name]}
-    printf 'Command\t%s URLs\t%sM\tdedup\t%s\t%s\t%s\n' "$2" "$1" "$3" "$name" "$((time / $1))e-3"
-    peaks+=", $name $((kilobytes[$name] * 1024 / 1000000)) MB"
+    printf 'Command\t%s\t%s\t%s\t%s\t%s\t%.2f\n' "${@:1:4}" "$name" "$((microseconds[$name] * 1000000 / $5))e-3"
+  done
+  microseconds=()
+}
+
+# report MILLIONS KIND MODE: prints dedup's times and peak memory.
+report() {
+  local name peaks=
+  for name in "${!microseconds[@]}"; do
+    peaks+=", ${name#*: } $((kilobytes[$name] * 1024 / 1000000)) MB"
   done
   echo "# Peak memory of dedup on $1M $2 URLs, $3:${peaks#,}"
-  microseconds=()
+  rows "$2 URLs" "$1M" dedup "$3" "${1}000000"
 }
 
 race_huniq() {
@@ -73,8 +81,8 @@ bench_peers() {
     race_huniq "$list"
     # awk takes longer than all the rest together, so it gets one list.
     # shellcheck disable=SC2016
-    [ $kind = repeated ] || measure awk "$list" awk '!s[$0]++'
-    measure 'sort -u' "$list" sort -u
+    [ $kind = repeated ] || measure 'baseline: awk' "$list" awk '!s[$0]++'
+    measure 'baseline: sort -u' "$list" sort -u
     report 10 $kind growing
   done
 }
@@ -88,10 +96,73 @@ bench_large() {
   done
   for _ in 1 2 3; do
     measure bloomwire "$list" "$BLOOMWIRE" dedup --capacity 100000000 --error-rate 0.001
-    measure 'wc -l' "$list" wc -l
+    measure 'floor: wc -l' "$list" wc -l
   done
   report 100 distinct 'fixed at 0.001'
 }
 
+# race_check FILTER PROBES CONTENDER COMMAND...: the other contender is slow, so it runs once.
+race_check() {
+  # Into a file, since grep stops at the first match when it writes to /dev/null.
+  local OUTPUT=$SCRATCH/matches
+  for _ in 1 2 3 4 5; do
+    measure bloomwire /dev/null "$BLOOMWIRE" check "$1" "$2"
+    # Emptying it would count against the next contender.
+    rm "$OUTPUT"
+    measure 'floor: wc -l' "$2" wc -l
+  done
+  measure "$3" /dev/null "${@:4}" "$2"
+  rm "$OUTPUT"
+}
+
+race_lists() {
+  local added=$1/urls.added.txt filter=$SCRATCH/urls.bloom
+  for _ in 1 2 3 4 5; do
+    measure bloomwire /dev/null "$BLOOMWIRE" build --output "$filter" "$added"
+    measure 'floor: wc -l' "$added" wc -l
+  done
+  rows urls 1M build batch 1000000
+  [ "$("$BLOOMWIRE" check --count "$filter" "$added")" = 1000000 ] || fail "an added key is absent"
+  # shellcheck disable=SC2016
+  race_check "$filter" "$1/urls.probes.txt" 'baseline: awk' awk 'NR == FNR { s[$0]; next } $0 in s' "$added"
+  rows urls 1M check batch 1000000
+
+  # For 1M patterns grep needs over 4 GB and longer than all the rest, so it gets a tenth of them.
+  head -n 100000 "$added" >"$SCRATCH/added"
+  sed -n '50001,150000p' "$added" | shuf --random-source="$added" >"$SCRATCH/probes"
+  "$BLOOMWIRE" build --output "$filter" "$SCRATCH/added" >&2
+  race_check "$filter" "$SCRATCH/probes" 'baseline: grep -Fxf' grep -Fxf "$SCRATCH/added"
+  rows urls 100k check batch 100000
+}
+
+race_whole_filters() {
+  local added=$1/urls.added.txt filters=("$SCRATCH"/{urls,text}.100M.bloom) merged=$SCRATCH/merged.bloom
+  "$BLOOMWIRE" build --capacity 100M --output "${filters[0]}" "$added" >&2
+  "$BLOOMWIRE" build --capacity 100M --output "${filters[1]}" "$1/text.added.txt" >&2
+  for _ in 1 2 3; do
+    measure bloomwire /dev/null "$BLOOMWIRE" info "${filters[0]}"
+    measure 'floor: cat' /dev/null cat "${filters[0]}"
+  done
+  rows - 100M info one 1
+  for _ in 1 2 3; do
+    measure bloomwire /dev/null "$BLOOMWIRE" merge --output "$merged" "${filters[@]}"
+    measure 'floor: cat' /dev/null cat "${filters[@]}"
+    measure 'baseline: a synced copy' "${filters[0]}" dd of="$SCRATCH/copy" bs=1M conv=fsync status=none
+  done
+  rows - 100M merge one 1
+  [ "$("$BLOOMWIRE" check --count "$merged" "$added")" = 1000000 ] || fail "a merged key is absent"
+  echo "# Command: times include starting the process. The 100M filters hold 1M keys each." \
+    "merge and build write and sync their output, while cat and wc only read."
+}
+
+bench_filters() {
+  local inputs
+  inputs=$("$ROOT/benches/tasks.sh" inputs)
+  SCRATCH=$(mktemp -d "$TARGET/bench-command.XXXXXX")
+  trap 'rm -rf "$SCRATCH"' EXIT
+  race_lists "$inputs"
+  race_whole_filters "$inputs"
+}
+
 prepare
-"bench_${1:?usage: bench.sh peers|large}"
+"bench_${1:?usage: bench.sh peers|filters|large}"

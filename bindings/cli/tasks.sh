@@ -8,8 +8,11 @@ task_test() {
   cargo test --locked
 }
 
-# dedup beside awk, sort and huniq, on 10 million lines.
-task_bench() { ./bench.sh peers; }
+# dedup beside awk, sort and huniq, on 10 million lines. Then build, check, info and merge.
+task_bench() {
+  ./bench.sh peers
+  ./bench.sh filters
+}
 
 # dedup on 100 million lines, which take 6 GB of disk.
 task_bench_large() { ./bench.sh large; }
