@@ -24,15 +24,19 @@ task_inputs() {
   echo "$folder"
 }
 
+# bench [GROUP...]: the groups are `redis` and those in src/bin/rust/main.rs.
 task_bench() {
   need rust
   run rust -- "$@"
+  if [[ $# = 0 || " $* " = *" redis "* ]]; then
+    with_redis cargo run --quiet --release --locked --target-dir "$TARGET/benches" --bin on_redis
+  fi
 }
 
-# bench_c LIBRARY
+# bench_c LIBRARY [GROUP...]
 task_bench_c() {
   need rust
-  run c -- "$@"
+  BLOOMWIRE_LIBRARY=$1 run c -- "${@:2}"
 }
 
 # Runs the benchmark of each part named, each of which prints rows, and makes tables of them.

@@ -1,5 +1,7 @@
 //! The keys that every benchmark uses. They are seeded, so each run and language gets the same.
 
+pub mod filter;
+pub mod matrix;
 pub mod race;
 
 use fastrand::Rng;

@@ -1,37 +1,75 @@
 //! Timing contenders side by side.
 
+use std::ffi::OsStr;
 use std::hint::black_box;
-use std::time::Instant;
+use std::process::Command;
+use std::time::{Duration, Instant};
 
+pub const OURS: &str = "bloomwire";
 pub const ERROR_RATE: f64 = 0.001;
 
-/// A label, a capacity and the keys to time. The large case takes enough keys that their blocks
-/// cannot stay in cache between repeats.
-pub const CAPACITIES: [(&str, usize, usize); 2] =
-    [("1M", 1_000_000, 1_000_000), ("100M", 100_000_000, 4_000_000)];
+/// A race goes on until it has had both, so that a slow machine takes little longer.
+const LEAST_TURNS: usize = 3;
+const LEAST_TIME: Duration = Duration::from_millis(700);
 
-/// Keys that each contender goes through in a case, over all its repeats.
-const KEYS_A_CASE: usize = 20_000_000;
+/// Whether to run `group`. The program's arguments name groups, and none means all.
+pub fn wanted(group: &str) -> bool {
+    std::env::args().len() == 1 || std::env::args().skip(1).any(|word| word == group)
+}
 
-/// A mode, a contender, and what to time. That gives the number of keys found or new, if known.
-pub type Run<State, K> = (&'static str, &'static str, fn(&mut State, &[K]) -> usize);
+/// Freeing the result is not timed.
+pub fn timed<T>(work: impl FnOnce() -> T) -> Duration {
+    let start = Instant::now();
+    let _result = black_box(work());
+    start.elapsed()
+}
 
 #[inline(always)]
 pub fn count<K>(keys: &[K], mut call: impl FnMut(&K) -> bool) -> usize {
     keys.iter().map(|key| usize::from(call(key))).sum()
 }
 
+/// As `count`, with half of the keys on each of two threads.
+pub fn count_on_two_threads<K: Sync>(keys: &[K], call: impl Fn(&K) -> bool + Sync) -> usize {
+    let (first, second) = keys.split_at(keys.len() / 2);
+    std::thread::scope(|scope| {
+        let other = scope.spawn(|| count(first, &call));
+        count(second, &call) + other.join().unwrap()
+    })
+}
+
+/// The time for a fresh process of this program with these arguments, which must succeed.
+pub fn fresh_process(arguments: &[&dyn AsRef<OsStr>]) -> Duration {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    // Cargo's folders would slow every search for a library.
+    command.args(arguments).env_remove("LD_LIBRARY_PATH");
+    timed(|| assert!(command.status().unwrap().success()))
+}
+
 /// Contenders take turns, so that a noisy moment hits them alike, and the best time counts.
-pub fn race<State, K>(label: &str, state: &mut State, keys: &[K], runs: &[Run<State, K>]) {
-    let mut best = vec![f64::INFINITY; runs.len()];
-    for _ in 0..KEYS_A_CASE / keys.len() {
-        for ((_, _, run), best) in runs.iter().zip(&mut best) {
-            let start = Instant::now();
-            black_box(run(state, black_box(keys)));
-            *best = best.min(start.elapsed().as_nanos() as f64 / keys.len() as f64);
+pub fn best_times(contenders: usize, mut run: impl FnMut(usize) -> Duration) -> Vec<Duration> {
+    let (mut best, start, mut turns) = (vec![Duration::MAX; contenders], Instant::now(), 0);
+    while turns < LEAST_TURNS || start.elapsed() < LEAST_TIME {
+        for (index, best) in best.iter_mut().enumerate() {
+            *best = run(index).min(*best);
         }
+        turns += 1;
     }
-    for ((mode, contender, _), nanoseconds) in runs.iter().zip(best) {
-        println!("{label}\t{mode}\t{contender}\t{nanoseconds:.2}");
+    best
+}
+
+/// `case` has the columns before the contender's.
+pub fn print_row(case: &str, contender: &str, time: Duration, keys: usize) {
+    println!("{case}\t{contender}\t{:.2}", time.as_nanos() as f64 / keys as f64);
+}
+
+/// A contender, and a turn of it, which times the part that counts.
+pub type Run<'a, State> = (&'a str, &'a dyn Fn(&mut State) -> Duration);
+
+/// Prints a row for each run, whose turn goes through `keys` keys.
+pub fn race<State>(case: &str, keys: usize, state: &mut State, runs: &[Run<State>]) {
+    let times = best_times(runs.len(), |index| runs[index].1(state));
+    for ((contender, _), time) in runs.iter().zip(times) {
+        print_row(case, contender, time, keys);
     }
 }

@@ -122,7 +122,7 @@ task_test() {
 task_bench() {
   task_build >/dev/null
   local libraries=("$prefix"/lib/libbloomwire.[sd]*)
-  "$ROOT/benches/tasks.sh" bench_c "${libraries[0]}"
+  "$ROOT/benches/tasks.sh" bench_c "${libraries[0]}" "$@"
 }
 
 task_demo() { task_run "$ROOT/examples/c/demo.c" "$@"; }
