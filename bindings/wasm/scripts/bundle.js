@@ -12,6 +12,7 @@ function bundle(outfile, entry, variant, platform) {
     "#files": { path: resolve(`js/${host}/files.ts`) },
     "#encoder": { path: resolve(`js/${host}/encoder.ts`) },
     "#wasm-text": { path: resolve(`build/${variant}/text.json`) },
+    "#wasm-base64": { path: "./wasm.cjs", external: true },
     "#wasm-module": { path: `./${variant}.wasm`, external: true },
   };
   if (variant === "small") {
@@ -50,12 +51,14 @@ for (const variant of ["small", "full"]) {
   );
   writeFileSync(`dist/${variant}.wasm`, bytes);
 }
+const base64 = readFileSync("dist/full.wasm", "base64");
+writeFileSync("dist/wasm.cjs", `module.exports = "${base64}";\n`);
 await Promise.all([
   bundle("browser.js", "embedded", "small", "browser"),
   bundle("browser-full.js", "embedded", "full", "browser"),
   bundle("workerd.js", "workerd", "small", "browser"),
   bundle("workerd-full.js", "workerd", "full", "browser"),
-  bundle("node.cjs", "embedded", "full", "node"),
+  bundle("node.cjs", "node", "full", "node"),
 ]);
 
 // `import` goes through the CommonJS build, so that a process has one instance and one class.

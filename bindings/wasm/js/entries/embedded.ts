@@ -1,4 +1,4 @@
-// For Node and browsers. The Wasm is inside the script, so no bundler has a file to lose.
+// For browsers. The Wasm is inside the script, so no bundler has a file to lose.
 
 import { order, text } from "#wasm-text";
 import { decode } from "../embedding.js";
