@@ -43,12 +43,13 @@ task_bench_c() {
 # With RECORD set, it also writes them and their chart to the docs.
 task_report() {
   need python
-  local part rows
-  rows=$(for part in "$@"; do
+  local part rows=$TARGET/bench-rows.tsv
+  mkdir -p "$TARGET"
+  for part in "$@"; do
     echo "Measuring ${part#../}" >&2
-    "$part/tasks.sh" bench || exit
-  done)
-  tee "$TARGET/bench-rows.tsv" <<<"$rows" | python3 -B -m report ${RECORD:+"$ROOT/docs/performance.md"}
+    "$part/tasks.sh" bench
+  done >"$rows"
+  python3 -B -m report ${RECORD:+"$ROOT/docs/performance.md"} <"$rows"
 }
 
 run_task "$@"
