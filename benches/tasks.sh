@@ -29,7 +29,7 @@ task_bench() {
   need rust
   run rust -- "$@"
   if [[ $# = 0 || " $* " = *" redis "* ]]; then
-    with_redis cargo run --quiet --release --locked --target-dir "$TARGET/benches" --bin on_redis
+    timed_with_redis cargo run --quiet --release --locked --target-dir "$TARGET/benches" --bin on_redis
   fi
 }
 

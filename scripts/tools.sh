@@ -164,6 +164,13 @@ with_redis() {
   cargo run --quiet --locked --manifest-path "$ROOT/tests/Cargo.toml" --bin with-redis -- "$@"
 }
 
+# `with_redis` for a benchmark, with client and server on one core. A round trip takes twice as long
+# when it must wake the other core, so contenders would otherwise win by luck.
+timed_with_redis() (
+  taskset --cpu-list --pid 0 "$BASHPID" >/dev/null
+  with_redis "$@"
+)
+
 need_shellcheck() { program shellcheck shellcheck; }
 
 # The last line of a tasks.sh: runs `task_NAME` from the script's folder, if the part has one.

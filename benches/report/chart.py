@@ -6,7 +6,7 @@ from math import log2
 
 from .rows import Run
 
-LEFT, WIDTH, TOP, LINE = 230, 640, 56, 22
+LEFT, WIDTH, TOP, LINE = 340, 600, 56, 22
 LOWEST, HIGHEST = 0.125, 128.0
 LOST, AHEAD, TWICE = "#c0392b", "#b7791f", "#0b7a4b"
 
@@ -31,7 +31,7 @@ def svg(run: Run) -> Iterator[str]:
     yield ' font-family="sans-serif" font-size="13" fill="#222">'
     yield '<rect width="100%" height="100%" fill="#fff"/>'
     yield label(
-        LEFT + WIDTH / 2, 20, "middle", "Times as fast as the best rival, a dot for each case"
+        LEFT + WIDTH / 2, 20, "middle", "Times as fast as the best rival, a dot a case"
     )
     for ratio in (LOWEST * 2**step for step in range(11)):
         x, stroke = position(ratio), "#555" if ratio in (1, 2) else "#e2e2e2"

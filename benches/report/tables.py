@@ -13,6 +13,8 @@ def duration(nanoseconds: float) -> str:
 
 
 def times(ratio: float) -> str:
+    if ratio < 0.02:
+        return f"1/{1 / ratio:,.0f}x"
     return f"{ratio:,.0f}x" if ratio >= 20 else f"{ratio:.1f}x" if ratio >= 3 else f"{ratio:.2f}x"
 
 

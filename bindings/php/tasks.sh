@@ -78,7 +78,7 @@ task_bench() {
     case $group in
     keys) php bench/keys.php PHP ;;
     jit) php "${jit[@]}" bench/keys.php "PHP with JIT" ;;
-    redis) with_redis php bench/redis.php ;;
+    redis) timed_with_redis php bench/redis.php ;;
     *) php "bench/$group.php" ;;
     esac
   done

@@ -87,8 +87,8 @@ task_bench() {
     case $group in
       keys | kinds | start_up) node bench/node.js "$inputs" "$scratch" "$group" ;;
       whole) node bench/whole.js "$scratch" ;;
-      redis) with_redis node bench/redis.js "$inputs" ;;
-      guard) with_redis node bench/guard.js ;;
+      redis) timed_with_redis node bench/redis.js "$inputs" ;;
+      guard) timed_with_redis node bench/guard.js ;;
       chromium) node bench/chromium.js "$inputs" "$scratch" ;;
       *) fail "the groups are: keys kinds whole start_up redis guard chromium" ;;
     esac

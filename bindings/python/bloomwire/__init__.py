@@ -24,7 +24,7 @@ from bloomwire.errors import (
     UnsupportedError,
 )
 
-# The rest is loaded at its first use: with `typing`, it takes ten times as long as the filter.
+# The rest is loaded at its first use: with `typing`, it takes several times as long as the filter.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from bloomwire._guard import Claim, Guard

@@ -1,20 +1,27 @@
 """Keys that the native module does not read by itself."""
 
+from __future__ import annotations
+
 import operator
-from contextlib import suppress
 from numbers import Integral
-from typing import Any
 
 from bloomwire.errors import KeyTypeError
+
+# This module is loaded with the package, whose import `typing` would make several times as slow.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def plain(key: Any) -> bytes | int:
     """The same key as an exact `bytes` or `int`."""
-    with suppress(TypeError):
+    try:
         if isinstance(key, Integral) and not isinstance(key, bool):
             return operator.index(key)
         if is_bytes_like(key):
             return memoryview(key).tobytes()
+    except TypeError:
+        pass
     raise KeyTypeError(f"a key is a str, bytes or an int, not {type(key).__name__}")
 
 
