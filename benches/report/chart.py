@@ -30,9 +30,7 @@ def svg(run: Run) -> Iterator[str]:
     yield f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {bottom + 12}"'
     yield ' font-family="sans-serif" font-size="13" fill="#222">'
     yield '<rect width="100%" height="100%" fill="#fff"/>'
-    yield label(
-        LEFT + WIDTH / 2, 20, "middle", "Times as fast as the best rival, a dot a case"
-    )
+    yield label(LEFT + WIDTH / 2, 20, "middle", "Times as fast as the best rival, a dot a case")
     for ratio in (LOWEST * 2**step for step in range(11)):
         x, stroke = position(ratio), "#555" if ratio in (1, 2) else "#e2e2e2"
         yield f'<path d="M{x} {TOP - 6}V{bottom}" stroke="{stroke}"/>'
