@@ -5,7 +5,7 @@ use core::time::Duration;
 
 use super::{Claim, Digest, Ticket, check_key, check_result, checked, new_token};
 use crate::remote::error::{Fault, text};
-use crate::remote::scripts::{Script, decimal};
+use crate::remote::scripts::{Script, milliseconds};
 use crate::remote::{Environment, Operation, RedisError, RedisResult};
 
 static FIRST: Script = Script::new(include_str!("first.lua"));
@@ -25,7 +25,7 @@ impl Keyspace {
     pub fn first(&self, key: Digest, window: Duration) -> Operation<'static, bool> {
         let token = new_token(self.environment);
         let arguments =
-            check_key(key).and(milliseconds(window)).map(|window| vec![token.into(), window]);
+            check_key(key).and(checked_ms(window)).map(|window| vec![token.into(), window]);
         run(&FIRST, self.name(b":first:", key), arguments, |reply| match reply[..] {
             [b'1'] => Ok(true),
             [b'0'] => Ok(false),
@@ -41,7 +41,7 @@ impl Keyspace {
     ) -> Operation<'static, Claim> {
         let token = new_token(self.environment);
         let running = [b"R", &token[..], &fingerprint.0].concat();
-        let arguments = check_key(key).and(milliseconds(lease)).map(|lease| vec![running, lease]);
+        let arguments = check_key(key).and(checked_ms(lease)).map(|lease| vec![running, lease]);
         run(&CLAIM, self.name(b":claim:", key), arguments, move |reply| match &reply[..] {
             b"A" => Ok(Claim::Acquired(Ticket { key, token })),
             b"R" => Ok(Claim::InProgress),
@@ -52,7 +52,7 @@ impl Keyspace {
     }
 
     pub fn extend(&self, ticket: Ticket, lease: Duration) -> Operation<'static, ()> {
-        self.as_owner(ticket, milliseconds(lease).map(|lease| vec![lease]))
+        self.as_owner(ticket, checked_ms(lease).map(|lease| vec![lease]))
     }
 
     pub fn complete(
@@ -61,7 +61,7 @@ impl Keyspace {
         result: Vec<u8>,
         keep: Duration,
     ) -> Operation<'static, ()> {
-        let keep = check_result(&result).and(milliseconds(keep));
+        let keep = check_result(&result).and(checked_ms(keep));
         self.as_owner(ticket, keep.map(|keep| vec![keep, result]))
     }
 
@@ -85,8 +85,8 @@ impl Keyspace {
     }
 }
 
-fn milliseconds(time: Duration) -> RedisResult<Vec<u8>> {
-    Ok(decimal(checked(time)?.as_millis() as u64))
+fn checked_ms(time: Duration) -> RedisResult<Vec<u8>> {
+    checked(time).map(milliseconds)
 }
 
 fn run<T: 'static>(

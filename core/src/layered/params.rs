@@ -83,8 +83,13 @@ impl Params {
 
     /// How long a window finds a key.
     pub fn window_length(&self) -> Option<Duration> {
-        let window_ms = self.layering()?.window_ms;
-        (window_ms > 0).then(|| Duration::from_millis(window_ms))
+        (self.window_ms() > 0).then(|| Duration::from_millis(self.window_ms()))
+    }
+
+    /// 0 unless this is a window.
+    #[inline]
+    pub(crate) fn window_ms(&self) -> u64 {
+        self.layering().map_or(0, |layering| layering.window_ms)
     }
 
     /// The most distinct keys at which the error rate holds: the capacity, unless the filter
@@ -113,8 +118,7 @@ impl Params {
     }
 
     pub(crate) fn without_layers(&self) -> Self {
-        let window_ms = self.layering().map_or(0, |layering| layering.window_ms);
-        self.with_layering(Layering { window_ms, layers: 0, blocks: 0 })
+        self.with_layering(Layering { window_ms: self.window_ms(), layers: 0, blocks: 0 })
     }
 
     /// The parameters once a layer of this shape is added.

@@ -198,8 +198,7 @@ impl Stack {
 
     /// For a window, the number of the present quarter of its length. It never goes back.
     fn period(&self) -> Option<u64> {
-        let window_ms =
-            self.params().layering().map(|layering| layering.window_ms).filter(|&ms| ms > 0)?;
+        let window_ms = Some(self.params().window_ms()).filter(|&ms| ms > 0)?;
         let now = (self.clock)();
         let now_ms = now.as_secs().saturating_mul(1000).saturating_add(now.subsec_millis().into());
         let period = now_ms.saturating_mul(SLICES as u64 - 1) / window_ms;

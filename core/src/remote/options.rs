@@ -3,7 +3,7 @@
 use alloc::{vec, vec::Vec};
 use core::time::Duration;
 
-use super::scripts::decimal;
+use super::scripts::milliseconds;
 use super::{RedisError, RedisResult, RemoteFilter};
 use crate::guard::Claim;
 use crate::{BloomFilter, Stats};
@@ -70,7 +70,7 @@ impl Options {
 pub(crate) fn expiry(ttl: Option<Duration>) -> RedisResult<Vec<Vec<u8>>> {
     Options { ttl, lease: None }.validate()?;
     Ok(match ttl {
-        Some(ttl) => vec![b"PEXPIRE".into(), decimal(ttl.as_millis() as u64)],
+        Some(ttl) => vec![b"PEXPIRE".into(), milliseconds(ttl)],
         None => vec![b"PERSIST".into()],
     })
 }

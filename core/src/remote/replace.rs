@@ -15,7 +15,7 @@ use super::error::text;
 use super::header::Header;
 use super::join::{SHARDS_AT_ONCE, join};
 use super::operation::Io;
-use super::scripts::{command, decimal};
+use super::scripts::{command, milliseconds};
 use super::shard::{MAX_ATTEMPTS, Place, Shard};
 use super::staging::Staging;
 use super::{Environment, Options, RedisError, RedisResult};
@@ -205,7 +205,7 @@ impl<'a> Replacement<'a> {
         if let Some(table) = table {
             self.fill(staged, table).await?;
         }
-        let ttl = self.ttl.map(|ttl| decimal(ttl.as_millis() as u64));
+        let ttl = self.ttl.map(milliseconds);
         let ttl_of_lost = &self.ttl_of_first(staged).await?;
         let swap = |index: usize| {
             let staging = &staged[index];

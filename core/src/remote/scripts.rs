@@ -1,6 +1,7 @@
 //! What runs in Redis, and how it is called.
 
 use alloc::{string::String, string::ToString, vec, vec::Vec};
+use core::time::Duration;
 
 use spin::Once;
 
@@ -33,7 +34,7 @@ pub(crate) static WRITE: Script = script!("guard", "blocks", "union", "pieces", 
 pub(crate) static FILL: Script = script!("guard", "blocks", "union", "pieces", "fill");
 pub(crate) static COMMAND: Script = script!("guard", "command");
 pub(crate) static STAGE: Script = script!("guard", "stage");
-pub(crate) static SWAP: Script = script!("guard", "swap");
+pub(crate) static SWAP: Script = script!("expiry", "guard", "swap");
 
 impl Script {
     pub const fn new(source: &'static str) -> Self {
@@ -87,6 +88,10 @@ pub(crate) async fn command(
 
 pub(crate) fn integer(reply: Vec<u8>) -> Result<i64, Fault> {
     Ok(i64::from_le_bytes(reply.try_into().map_err(|_| RedisError::BadReply)?))
+}
+
+pub(crate) fn milliseconds(time: Duration) -> Vec<u8> {
+    decimal(time.as_millis() as u64)
 }
 
 pub(crate) fn decimal(number: u64) -> Vec<u8> {

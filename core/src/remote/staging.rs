@@ -16,7 +16,7 @@ use super::error::{Fault, text};
 use super::header::Header;
 use super::join::join;
 use super::operation::Io;
-use super::scripts::{FILL, STAGE, SWAP, command, decimal, ranges};
+use super::scripts::{FILL, STAGE, SWAP, command, decimal, milliseconds, ranges};
 use super::shard::{Place, Shard};
 use super::{RedisError, RedisResult};
 use crate::scheme::BLOCK_BYTES;
@@ -50,7 +50,7 @@ impl Staging {
         let live = found.filter(|found| found.goes_on_as(&header)).map(|live| {
             Header { generation: !header.generation, next: Some(header.shape()), ..live }.encoded()
         });
-        let (key, lease) = (place.staging_key(), decimal(lease.as_millis() as u64));
+        let (key, lease) = (place.staging_key(), milliseconds(lease));
         // Holding shard 0's lease entitles us to the others.
         let takes_over: &[u8] = if header.index > 0 { b"1" } else { b"0" };
         let (offset, live_offset) = (header.offset(), live.as_ref().map(Header::offset));

@@ -5,7 +5,7 @@ use alloc::{vec, vec::Vec};
 use super::Options;
 use super::error::Fault;
 use super::operation::Io;
-use super::scripts::{Script, decimal, script};
+use super::scripts::{Script, decimal, milliseconds, script};
 use crate::scheme::BLOCK_BYTES;
 use crate::table::Table;
 
@@ -24,7 +24,7 @@ pub(super) async fn upload(
     options: Options,
 ) -> Result<(), Fault> {
     let len = table.params().bitmap_len();
-    let lease = decimal(options.lease.unwrap_or(Options::DEFAULT_LEASE).as_millis() as u64);
+    let lease = milliseconds(options.lease.unwrap_or(Options::DEFAULT_LEASE));
     for start in (0..len).step_by(PIECE) {
         let mut bytes = vec![0; PIECE.min((len - start) as usize)];
         table.read((start / BLOCK_BYTES) as usize, &mut bytes);

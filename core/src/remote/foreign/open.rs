@@ -9,7 +9,7 @@ use super::state::State;
 use super::{Live, bitmap};
 use crate::remote::error::{Fault, text};
 use crate::remote::operation::{Io, Operation};
-use crate::remote::scripts::{Script, decimal, script};
+use crate::remote::scripts::{Script, decimal, milliseconds, script};
 use crate::remote::{Options, RedisError, RedisResult};
 use crate::sizing::power;
 use crate::{Codec, Error, Funnel, Key, KeyRef, KeyType, Params, Scheme};
@@ -100,7 +100,7 @@ impl Live {
         let name = name.to_vec();
         Operation::new(|io| async move {
             Options { ttl, lease: None }.validate()?;
-            let ttl = ttl.map_or(b"-1".into(), |ttl| decimal(ttl.as_millis() as u64));
+            let ttl = ttl.map_or(b"-1".into(), milliseconds);
             let (last, pairs) =
                 (decimal(params.bitmap_len() - 1), Config::of(&params, String::new()).pairs());
             let mut arguments = vec![&last[..], &ttl];

@@ -9,7 +9,7 @@ use super::state::State;
 use crate::remote::error::{Fault, text};
 use crate::remote::names::private_suffix;
 use crate::remote::operation::{Io, Operation};
-use crate::remote::scripts::{Script, decimal, script};
+use crate::remote::scripts::{Script, decimal, milliseconds, script};
 use crate::remote::upload::{discard, upload};
 use crate::remote::{Environment, Options, RedisError, RedisResult};
 use crate::table::Table;
@@ -55,7 +55,7 @@ async fn publish(
     let suffix = private_suffix(&found.real_key, token);
     let swapped = async {
         upload(io, name, &suffix, &[], table, options).await?;
-        let ttl = options.ttl.map_or(b"keep".into(), |ttl| decimal(ttl.as_millis() as u64));
+        let ttl = options.ttl.map_or(b"keep".into(), milliseconds);
         let old = found.config.as_ref().map(Config::fields).unwrap_or_default();
         let config = new.iter().flat_map(|new| [vec![old.clone(), new.fields()], new.pairs()]);
         let (config, len): (Vec<_>, _) = (config.flatten().collect(), decimal(params.bitmap_len()));

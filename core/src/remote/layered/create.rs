@@ -8,7 +8,7 @@ use crate::body::Body;
 use crate::remote::error::{Fault, text};
 use crate::remote::names::private_suffix;
 use crate::remote::operation::Io;
-use crate::remote::scripts::{Script, decimal, script};
+use crate::remote::scripts::{Script, decimal, milliseconds, script};
 use crate::remote::shard::Value;
 use crate::remote::upload::{discard, upload};
 use crate::remote::{Environment, Options, RedisError, RedisResult};
@@ -47,9 +47,7 @@ impl Layered {
         }
         let opened = Self::open(io, name).await?;
         // Its caller would otherwise lose keys that it expects to find.
-        let milliseconds =
-            |params: Params| params.window_length().unwrap_or_default().as_millis() as u64;
-        let (found, wanted) = (milliseconds(opened.params()), milliseconds(params));
+        let (found, wanted) = (opened.params().window_ms(), params.window_ms());
         if found != wanted {
             return Err(RedisError::OtherWindow { key: text(name), found, wanted });
         }
@@ -112,7 +110,7 @@ async fn put(
             Error::Invalid("the filter's layers are not sized as Bloomwire sizes them").into()
         );
     }
-    let ttl = options.ttl.map_or(b"-1".into(), |ttl| decimal(ttl.as_millis() as u64));
+    let ttl = options.ttl.map_or(b"-1".into(), milliseconds);
     let mut arguments = vec![state.every_possible_layer(), Vec::new(), ttl];
     let stagings: Vec<_> =
         tables.iter().map(|_| private_suffix(&state.real_key, environment.token())).collect();

@@ -141,9 +141,7 @@ fn plan(real_key: &[u8], lineage: u64, params: &Params, count: usize) -> crate::
 
 fn belief(real_key: &[u8], lineage: u64, params: &Params, count: usize) -> Vec<u8> {
     let mut words = Words::with_capacity(2 + 2 * count);
-    words
-        .push(&lineage.to_le_bytes())
-        .push_number(params.window_length().unwrap_or_default().as_millis() as u64);
+    words.push(&lineage.to_le_bytes()).push_number(params.window_ms());
     (0..count).for_each(|index| _ = words.push(&layer_suffix(real_key, index)));
     words.finish()
 }

@@ -13,10 +13,6 @@ end
 -- itself it changes nothing.
 call("RENAME", staging, staging)
 local ttl = ARGV[4] == "keep" and call("PTTL", key) or tonumber(ARGV[4])
-if ttl < 0 then
-  call("PERSIST", staging)
-else
-  call("PEXPIRE", staging, string.format("%.0f", math.max(ttl, 1)))
-end
+expire_after(staging, ttl)
 call("RENAME", staging, key)
 return "+"
