@@ -33,6 +33,8 @@
               <arg>-Xlint:all</arg>
               <arg>-Xdoclint:all,-missing</arg>
               <arg>-Werror</arg>
+              <!-- The default links each + at run time, which slows a program's start. -->
+              <arg>-XDstringConcat=inline</arg>
             </compilerArgs>
           </configuration>
         </plugin>

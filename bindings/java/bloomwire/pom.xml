@@ -56,5 +56,14 @@
         </includes>
       </resource>
     </resources>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <!-- Or else every program would start by inflating the native library. -->
+          <archive><compress>false</compress></archive>
+        </configuration>
+      </plugin>
+    </plugins>
   </build>
 </project>

@@ -182,6 +182,6 @@ natives! {
     }
 
     fn revision(_env) -> jint {
-        Ok(5)
+        Ok(6)
     }
 }

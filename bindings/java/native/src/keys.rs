@@ -19,8 +19,18 @@ pub const ADD: jint = 1;
 /// With this one, the address is that of [`Gathered`] keys and not of a filter.
 const GATHER: jint = 3;
 
-/// `Scratch.LIMIT`.
-const SCRATCH_UNITS: usize = 512;
+/// The values of `Batch.Type`'s ordinal. Any other is an integer.
+const LATIN1: jint = 0;
+const TEXT: jint = 1;
+const BYTES: jint = 2;
+
+/// Room for UTF-8 after a key of `size` bytes, in a `Scratch` that is this thread's alone.
+#[inline(always)]
+unsafe fn room_after<'call>(scratch: u64, size: usize, units: usize) -> &'call mut [u8] {
+    let start = scratch as usize + size.next_multiple_of(64);
+    // SAFETY: a scratch buffer is sized for a key, this gap and the room.
+    unsafe { slice::from_raw_parts_mut(start as *mut u8, text::room_for(units)) }
+}
 
 /// `key` must hold `len` bytes.
 #[inline(always)]
@@ -35,15 +45,49 @@ unsafe fn one(env: Env, filter: Filter, add: bool, key: *const u8, len: usize) -
     })
 }
 
-/// What to do with a chunk, and where its answers go.
-struct Job(Env, Filter, jint, Array<bool>, jint);
+/// What to do with a chunk, and room for its answers.
+struct Job<'call>(Env, Filter, jint, &'call mut [bool]);
 
-impl Job {
+impl Job<'_> {
+    /// Runs a job on `count` keys, and copies its answers to `out` from `at`.
+    fn answering(
+        (env, filter, operation): (Env, Filter, jint),
+        count: usize,
+        (out, at): (Array<bool>, jint),
+        run: impl FnOnce(Job<'_>) -> Outcome<()>,
+    ) -> Outcome<()> {
+        let mut answers = vec![false; if matches!(operation, UPDATE | GATHER) { 0 } else { count }];
+        run(Job(env, filter, operation, &mut answers))?;
+        env.write(&out, at, &answers)
+    }
+
     fn keeps_surrogates(&self) -> Outcome<bool> {
         if self.2 == GATHER {
             return Ok(Gathered(self.1.0).keeps_surrogates());
         }
         Ok(keeps_surrogates(&self.0.output(|out| bloomwire_filter_params(self.1.get(), out))?))
+    }
+
+    fn integers(self, numbers: &[u64]) -> Outcome<()> {
+        if self.2 == GATHER {
+            return Gathered(self.1.0).append_integers(self.0, numbers);
+        }
+        // SAFETY: the batch describes this slice.
+        unsafe { self.run(&keys(BLOOMWIRE_KEYS_INT64, numbers.len(), numbers.as_ptr().cast())) }
+    }
+
+    fn latin1(self, data: &[u8], ends: &mut [usize]) -> Outcome<()> {
+        if text::is_ascii(data) {
+            return self.packed(data, ends);
+        }
+        let data = to_utf8(self.0, data, ends, convert_latin1_to_utf8)?;
+        self.packed(&data, ends)
+    }
+
+    fn texts(self, units: &[u16], ends: &mut [usize]) -> Outcome<()> {
+        let keep = self.keeps_surrogates()?;
+        let data = to_utf8(self.0, units, ends, |key, out| text::encode(key, out, keep))?;
+        self.packed(&data, ends)
     }
 
     fn packed(self, data: &[u8], ends: &[usize]) -> Outcome<()> {
@@ -56,20 +100,17 @@ impl Job {
 
     /// The pointers in `keys` must follow the C header's rules.
     unsafe fn run(self, keys: &bloomwire_keys) -> Outcome<()> {
-        let Self(env, filter, operation, out, at) = self;
-        let ask = match operation {
-            UPDATE => {
-                // SAFETY: the caller's promise.
-                let status = unsafe { bloomwire_filter_update(filter.get(), Some(keys)) };
-                return env.check(status).map(drop);
+        let Self(env, filter, operation, answers) = self;
+        let (filter, keys, answers) = (filter.get(), Some(keys), answers.as_mut_ptr());
+        // SAFETY: the caller's promise, and a job that answers has room for each key.
+        let status = unsafe {
+            match operation {
+                UPDATE => bloomwire_filter_update(filter, keys),
+                ADD => bloomwire_filter_add_many(filter, keys, answers),
+                _ => bloomwire_filter_contains_many(filter, keys, answers),
             }
-            ADD => bloomwire_filter_add_many,
-            _ => bloomwire_filter_contains_many,
         };
-        let mut answers = vec![false; keys.count];
-        // SAFETY: the caller's promise, and there is room for each answer.
-        env.check(unsafe { ask(filter.get(), Some(keys), answers.as_mut_ptr()) })?;
-        env.write(&out, at, &answers)
+        env.check(status).map(drop)
     }
 }
 
@@ -127,12 +168,11 @@ natives! {
     }
 
     fn oneLatin1(env, filter: Filter, add: bool, scratch: u64, len: jint) -> bool {
-        let (start, len) = (scratch as *mut u8, len as usize);
-        // SAFETY: as in `oneText`.
+        // SAFETY: the scratch buffer holds the key.
         unsafe {
-            let mut key = slice::from_raw_parts(start, len);
+            let mut key = slice::from_raw_parts(scratch as *const u8, len as usize);
             if !text::is_ascii(key) {
-                let out = slice::from_raw_parts_mut(start.add(SCRATCH_UNITS), 2 * len);
+                let out = room_after(scratch, key.len(), key.len());
                 let len = convert_latin1_to_utf8(key, out);
                 key = &out[..len];
             }
@@ -141,13 +181,38 @@ natives! {
     }
 
     fn oneText(env, filter: Filter, add: bool, scratch: u64, len: jint, keep: bool) -> bool {
-        let (start, len) = (scratch as *mut u16, len as usize);
-        // SAFETY: the scratch buffer is aligned and this thread's alone. It holds the units, and
-        // has room after them for their UTF-8.
+        // SAFETY: the scratch buffer is aligned, and holds the units.
         unsafe {
-            let out = slice::from_raw_parts_mut(start.add(SCRATCH_UNITS).cast(), text::room_for(len));
-            let len = text::encode(slice::from_raw_parts(start, len), out, keep);
+            let units = slice::from_raw_parts(scratch as *const u16, len as usize);
+            let out = room_after(scratch, size_of_val(units), units.len());
+            let len = text::encode(units, out, keep);
             one(env, filter, add, out.as_ptr(), len)
+        }
+    }
+
+    fn few(
+        env, filter: Filter, operation: jint, key_type: jint, scratch: u64, table: u64, count: jint
+    ) -> () {
+        let count = count as usize;
+        // SAFETY: the scratch buffer is aligned and this thread's alone. Its table has a word for
+        // each key and then room for the answers, and the last end is the length of its data.
+        unsafe {
+            let answers = (table as *mut u64).add(count).cast::<bool>();
+            answers.write_bytes(0, count);
+            let job = Job(env, filter, operation, slice::from_raw_parts_mut(answers, count));
+            if !matches!(key_type, LATIN1 | TEXT | BYTES) {
+                return job.integers(slice::from_raw_parts(table as *const u64, count));
+            }
+            // Narrowed in place. On a 64-bit machine this does nothing.
+            let (words, ends) = (table as *const u64, table as *mut usize);
+            (0..count).for_each(|at| ends.add(at).write(words.add(at).read() as usize));
+            let ends = slice::from_raw_parts_mut(ends, count);
+            let len = ends.last().copied().unwrap_or(0);
+            match key_type {
+                TEXT => job.texts(slice::from_raw_parts(scratch as *const u16, len), ends),
+                LATIN1 => job.latin1(slice::from_raw_parts(scratch as *const u8, len), ends),
+                _ => job.packed(slice::from_raw_parts(scratch as *const u8, len), ends),
+            }
         }
     }
 
@@ -156,31 +221,17 @@ natives! {
         out: Array<bool>, at: jint
     ) -> () {
         let data = env.read(&data, start, count)?;
-        if operation == GATHER {
-            return Gathered(filter.0).append_integers(env, &data);
-        }
-        let keys = keys(BLOOMWIRE_KEYS_INT64, data.len(), data.as_ptr().cast());
-        // SAFETY: the batch describes `data`.
-        unsafe { Job(env, filter, operation, out, at).run(&keys) }
+        Job::answering((env, filter, operation), data.len(), (out, at), |job| job.integers(&data))
     }
 
     fn manyBytes(
-        env, filter: Filter, operation: jint, data: Array<u8>, ends: Array<u32>, count: jint,
-        out: Array<bool>, at: jint
+        env, filter: Filter, operation: jint, latin1: bool, data: Array<u8>, ends: Array<u32>,
+        count: jint, out: Array<bool>, at: jint
     ) -> () {
-        let (data, ends) = read_chunk(env, &data, &ends, count)?;
-        Job(env, filter, operation, out, at).packed(&data, &ends)
-    }
-
-    fn manyLatin1(
-        env, filter: Filter, operation: jint, data: Array<u8>, ends: Array<u32>, count: jint,
-        out: Array<bool>, at: jint
-    ) -> () {
-        let (mut data, mut ends) = read_chunk(env, &data, &ends, count)?;
-        if !text::is_ascii(&data) {
-            data = to_utf8(env, &data, &mut ends, convert_latin1_to_utf8)?;
-        }
-        Job(env, filter, operation, out, at).packed(&data, &ends)
+        let (data, mut ends) = read_chunk(env, &data, &ends, count)?;
+        Job::answering((env, filter, operation), ends.len(), (out, at), |job| {
+            if latin1 { job.latin1(&data, &mut ends) } else { job.packed(&data, &ends) }
+        })
     }
 
     fn manyTexts(
@@ -188,15 +239,15 @@ natives! {
         out: Array<bool>, at: jint
     ) -> () {
         let (units, mut ends) = read_chunk(env, &data, &ends, count)?;
-        let job = Job(env, filter, operation, out, at);
-        let keep = job.keeps_surrogates()?;
-        let data = to_utf8(env, &units, &mut ends, |key, out| text::encode(key, out, keep))?;
-        job.packed(&data, &ends)
+        Job::answering((env, filter, operation), ends.len(), (out, at), |job| {
+            job.texts(&units, &mut ends)
+        })
     }
 
     fn addGathered(env, filter: Filter, keys: Gathered, out: Array<bool>) -> () {
+        let keys = keys.batch();
         // SAFETY: the batch describes the gathered keys, which Java keeps alive.
-        unsafe { Job(env, filter, ADD, out, 0).run(&keys.batch()) }
+        Job::answering((env, filter, ADD), keys.count, (out, 0), |job| unsafe { job.run(&keys) })
     }
 
     fn utf8(env, units: Array<u16>, keep: bool) -> Array<u8> {

@@ -25,6 +25,7 @@ final class Batch {
     }
   }
 
+  /** The library knows these by their order too. */
   private enum Type {
     LATIN1,
     TEXT,
@@ -257,16 +258,18 @@ final class Batch {
     if (keys == 0) {
       return;
     }
+    int length = size;
     count = 0;
     size = 0;
     int slot = handle.enter();
     try {
-      if (type == Type.TEXT) {
+      if (keys <= Scratch.KEYS && length <= Scratch.LIMIT && slot != Handle.NO_SLOT) {
+        sendFew(Scratch.of(slot, length), keys, length, firstInteger);
+      } else if (type == Type.TEXT) {
         Native.manyTexts(handle.address, operation, chars, ends, keys, answers, sent);
-      } else if (type == Type.LATIN1) {
-        Native.manyLatin1(handle.address, operation, bytes, ends, keys, answers, sent);
-      } else if (type == Type.BYTES) {
-        Native.manyBytes(handle.address, operation, bytes, ends, keys, answers, sent);
+      } else if (type != Type.INTEGER) {
+        boolean latin1 = type == Type.LATIN1;
+        Native.manyBytes(handle.address, operation, latin1, bytes, ends, keys, answers, sent);
       } else {
         Native.manyIntegers(handle.address, operation, integers, firstInteger, keys, answers, sent);
       }
@@ -274,5 +277,21 @@ final class Batch {
       handle.exit(slot);
     }
     sent += keys;
+  }
+
+  private void sendFew(Scratch scratch, int keys, int length, int firstInteger) {
+    if (type == Type.TEXT) {
+      scratch.put(chars, length);
+    } else if (type != Type.INTEGER) {
+      scratch.put(bytes, length);
+    }
+    for (int index = 0; index < keys; index++) {
+      scratch.putWord(index, type == Type.INTEGER ? integers[firstInteger + index] : ends[index]);
+    }
+    Native.few(
+        handle.address, operation, type.ordinal(), scratch.address, scratch.tableAddress(), keys);
+    if (answers.length > 0) {
+      scratch.getAnswers(keys, answers, sent);
+    }
   }
 }

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.LongConsumer;
 
 /**
  * A Bloom filter in native memory. A key that was added is always found.
@@ -19,6 +20,15 @@ import java.util.Objects;
 public final class BloomFilter extends Filter implements AutoCloseable {
   /** The longest array that every JVM can make. */
   private static final int MAX_ARRAY = Integer.MAX_VALUE - 8;
+
+  /** Not a lambda, since a JVM's first one is slow. */
+  private static final LongConsumer FREE =
+      new LongConsumer() {
+        @Override
+        public void accept(long address) {
+          Native.free(address);
+        }
+      };
 
   final Handle handle;
 
@@ -55,11 +65,11 @@ public final class BloomFilter extends Filter implements AutoCloseable {
 
   BloomFilter(Handle handle) {
     this.handle = handle;
-    params = new Params(handle.use(Native::params));
+    params = currentParams();
   }
 
   static Handle own(long address) {
-    return new Handle(address, Native::free);
+    return new Handle(address, FREE);
   }
 
   /** {@return an empty filter that adds layers as it fills, with an error rate of 0.001} */
@@ -250,7 +260,16 @@ public final class BloomFilter extends Filter implements AutoCloseable {
   /** {@return the parameters as they are now, for which a growing filter must be open} */
   @Override
   public Params params() {
-    return params.kind() == Params.Kind.GROWING ? new Params(handle.use(Native::params)) : params;
+    return params.kind() == Params.Kind.GROWING ? currentParams() : params;
+  }
+
+  private Params currentParams() {
+    int slot = handle.enter();
+    try {
+      return new Params(Native.params(handle.address));
+    } finally {
+      handle.exit(slot);
+    }
   }
 
   @Override

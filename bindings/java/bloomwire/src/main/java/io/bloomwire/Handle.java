@@ -42,7 +42,23 @@ final class Handle {
 
   Handle(long address, LongConsumer free) {
     this.address = address;
-    cleanable = CLEANER.register(this, () -> free.accept(address));
+    cleanable = CLEANER.register(this, new Release(address, free));
+  }
+
+  /** Not a lambda, since a JVM's first one takes longer than all the rest of our start. */
+  private static final class Release implements Runnable {
+    private final long address;
+    private final LongConsumer free;
+
+    Release(long address, LongConsumer free) {
+      this.address = address;
+      this.free = free;
+    }
+
+    @Override
+    public void run() {
+      free.accept(address);
+    }
   }
 
   /** Gives a slot that is the caller's alone until {@link #exit}, or {@link #NO_SLOT}. */

@@ -10,7 +10,7 @@ import java.util.Objects;
  */
 final class Native {
   /** Raised here and in the library whenever a native method changes. */
-  private static final int REVISION = 5;
+  private static final int REVISION = 6;
 
   static {
     NativeLibrary.load();
@@ -92,14 +92,20 @@ final class Native {
   static native boolean oneText(
       long filter, boolean add, long scratch, int length, boolean keepSurrogates);
 
+  static native void few(long filter, int operation, int type, long scratch, long table, int count);
+
   static native void manyIntegers(
       long filter, int operation, long[] keys, int start, int count, boolean[] out, int at);
 
   static native void manyBytes(
-      long filter, int operation, byte[] data, int[] ends, int count, boolean[] out, int at);
-
-  static native void manyLatin1(
-      long filter, int operation, byte[] data, int[] ends, int count, boolean[] out, int at);
+      long filter,
+      int operation,
+      boolean latin1,
+      byte[] data,
+      int[] ends,
+      int count,
+      boolean[] out,
+      int at);
 
   static native void manyTexts(
       long filter, int operation, char[] data, int[] ends, int count, boolean[] out, int at);

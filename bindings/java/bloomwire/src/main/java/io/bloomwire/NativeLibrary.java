@@ -1,10 +1,18 @@
 package io.bloomwire;
 
+import static java.nio.file.attribute.PosixFilePermissions.asFileAttribute;
+import static java.nio.file.attribute.PosixFilePermissions.fromString;
+
+import java.io.File;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileAttribute;
 import java.util.Locale;
+import java.util.Random;
 
 /** Loads the native library: the file that a property names, or else the one in the jar. */
 final class NativeLibrary {
@@ -38,15 +46,17 @@ final class NativeLibrary {
               + PROPERTY);
     }
     try (library) {
-      // The folder is new and ours alone, so no other user can swap the file before it is loaded.
-      Path folder = Files.createTempDirectory("bloomwire");
-      Path file = folder.resolve(FILE).toAbsolutePath();
+      File folder =
+          privateFolder(Path.of(System.getProperty("java.io.tmpdir")), new Random()).toFile();
+      File file = new File(folder, FILE).getAbsoluteFile();
       try {
-        Files.copy(library, file);
-        System.load(file.toString());
+        try (var out = new FileOutputStream(file)) {
+          library.transferTo(out);
+        }
+        System.load(file.getPath());
       } finally {
-        file.toFile().delete();
-        folder.toFile().delete();
+        file.delete();
+        folder.delete();
       }
     } catch (IOException | UnsatisfiedLinkError cause) {
       throw failure(
@@ -58,6 +68,26 @@ final class NativeLibrary {
               + " from the jar and name it with -D"
               + PROPERTY,
           cause);
+    }
+  }
+
+  /**
+   * A new folder that is ours alone, so that no other user can swap a file in it. Its name need not
+   * be secret, since one that is taken, even by a link, is never used. {@code createTempDirectory}
+   * would start a {@code SecureRandom}, which is slow.
+   */
+  static Path privateFolder(Path parent, Random names) throws IOException {
+    FileAttribute<?>[] ownerOnly =
+        File.separatorChar == '/'
+            ? new FileAttribute<?>[] {asFileAttribute(fromString("rwx------"))}
+            : new FileAttribute<?>[0];
+    while (true) {
+      Path folder = parent.resolve("bloomwire" + Long.toHexString(names.nextLong()));
+      try {
+        return Files.createDirectory(folder, ownerOnly);
+      } catch (FileAlreadyExistsException taken) {
+        continue;
+      }
     }
   }
 

@@ -17,10 +17,12 @@ final class NativePath {
       throw new IllegalArgumentException(
           path.toUri() + " is not a file on disk: use fromBytes or toBytes");
     }
-    if (File.separatorChar != '/') {
-      return path.toString().getBytes(UTF_8);
+    String name = path.toAbsolutePath().toString();
+    byte[] utf8 = name.getBytes(UTF_8);
+    if (File.separatorChar != '/' || utf8.length == name.length()) {
+      return utf8;
     }
-    // Only the URI has the name's own bytes, whatever the locale can decode.
+    // Beyond ASCII, only the URI has the name's own bytes, whatever the locale can decode.
     String escaped = path.toUri().getRawPath().replace("+", "%2B");
     return URLDecoder.decode(escaped, ISO_8859_1).getBytes(ISO_8859_1);
   }

@@ -21,7 +21,7 @@ final class OneKey {
     int slot = handle.enter();
     try {
       if (slot != Handle.NO_SLOT && key.length() <= Scratch.LIMIT) {
-        Scratch scratch = Scratch.of(slot);
+        Scratch scratch = Scratch.of(slot, key.length());
         return latin1
             ? Native.oneLatin1(handle.address, add, scratch.putLatin1(key), key.length())
             : Native.oneText(handle.address, add, scratch.put(key), key.length(), keepSurrogates);
@@ -36,7 +36,8 @@ final class OneKey {
     int slot = handle.enter();
     try {
       if (slot != Handle.NO_SLOT && key.length <= Scratch.LIMIT) {
-        return Native.oneBytes(handle.address, add, Scratch.of(slot).put(key), key.length);
+        long scratch = Scratch.of(slot, key.length).put(key, key.length);
+        return Native.oneBytes(handle.address, add, scratch, key.length);
       }
     } finally {
       handle.exit(slot);

@@ -5,14 +5,23 @@ import java.nio.ByteOrder;
 import java.nio.CharBuffer;
 
 /**
- * Native memory through which one key crosses, which spares the library a call back into the JVM.
- * Each belongs to a slot of {@link Handle}, so virtual threads need none of their own.
+ * Native memory through which one key or a few cross, which spares the library its calls back into
+ * the JVM. Each belongs to a slot of {@link Handle}, so virtual threads need none of their own.
+ *
+ * <p>The keys come first, and the library writes their UTF-8 after them. Last is a table with a
+ * word for each key of a batch, after which the library writes the answers.
  */
 final class Scratch {
-  /** The longest key, in chars or bytes. */
-  static final int LIMIT = 512;
+  /** The most chars or bytes. */
+  static final int LIMIT = 1 << 13;
 
-  /** Two for a char, and up to three for its UTF-8, which the library writes after the chars. */
+  /** The most keys. */
+  static final int KEYS = 64;
+
+  /** Enough for most programs. A slot gets more only once it is needed. */
+  private static final int USUAL = 1 << 10;
+
+  /** Two for a char, and up to three for its UTF-8. */
   private static final int BYTES_A_CHAR = 5;
 
   /** The library stores whole vectors, and they are fastest at multiples of their size. */
@@ -20,40 +29,70 @@ final class Scratch {
 
   private static final Scratch[] OF_SLOT = new Scratch[Handle.SLOTS];
 
-  private final char[] units = new char[LIMIT];
-  private final byte[] narrow = new byte[LIMIT];
-  private final ByteBuffer bytes =
-      ByteBuffer.allocateDirect(LIMIT * BYTES_A_CHAR + 2 * VECTOR)
-          .alignedSlice(VECTOR)
-          .order(ByteOrder.nativeOrder());
-  private final CharBuffer chars = bytes.asCharBuffer();
-  private final long address = Native.address(bytes);
+  final long address;
 
-  private Scratch() {}
+  private final char[] units;
+  private final byte[] narrow;
+  private final ByteBuffer bytes;
+  private final CharBuffer chars;
+  private final int table;
 
-  /** The caller must hold the slot. */
-  static Scratch of(int slot) {
-    if (OF_SLOT[slot] == null) {
-      OF_SLOT[slot] = new Scratch();
+  private Scratch(int length) {
+    units = new char[length];
+    narrow = new byte[length];
+    table = length * BYTES_A_CHAR + 2 * VECTOR;
+    bytes =
+        ByteBuffer.allocateDirect(table + KEYS * (Long.BYTES + 1) + VECTOR)
+            .alignedSlice(VECTOR)
+            .order(ByteOrder.nativeOrder());
+    chars = bytes.asCharBuffer();
+    address = Native.address(bytes);
+  }
+
+  /** Has room for this many chars or bytes, up to the limit. The caller must hold the slot. */
+  static Scratch of(int slot, int length) {
+    Scratch scratch = OF_SLOT[slot];
+    if (scratch == null || scratch.narrow.length < length) {
+      scratch = new Scratch(length <= USUAL ? USUAL : LIMIT);
+      OF_SLOT[slot] = scratch;
     }
-    return OF_SLOT[slot];
+    return scratch;
   }
 
   /** Copies the key in, and gives its address. */
   long put(String key) {
     key.getChars(0, key.length(), units, 0);
-    chars.clear().put(units, 0, key.length());
+    return put(units, key.length());
+  }
+
+  long put(char[] data, int length) {
+    chars.clear().put(data, 0, length);
     return address;
   }
 
-  long put(byte[] key) {
-    bytes.clear().put(key);
+  long put(byte[] data, int length) {
+    bytes.clear().put(data, 0, length);
     return address;
   }
 
   long putLatin1(String key) {
     Latin1.copy(key, narrow, 0);
-    bytes.clear().put(narrow, 0, key.length());
-    return address;
+    return put(narrow, key.length());
+  }
+
+  long tableAddress() {
+    return address + table;
+  }
+
+  /** The word is an integer key, or where another kind of key ends. */
+  void putWord(int index, long word) {
+    bytes.putLong(table + index * Long.BYTES, word);
+  }
+
+  void getAnswers(int count, boolean[] out, int at) {
+    int first = table + count * Long.BYTES;
+    for (int index = 0; index < count; index++) {
+      out[at + index] = bytes.get(first + index) != 0;
+    }
   }
 }

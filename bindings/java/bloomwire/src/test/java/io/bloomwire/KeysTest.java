@@ -120,7 +120,9 @@ class KeysTest {
       var singly = new BloomFilter(filter.params());
       var expected = new BloomFilter(filter.params());
       for (int length :
-          IntStream.concat(IntStream.range(0, 600), IntStream.of(32_768, 300_000, 1)).toArray()) {
+          IntStream.concat(
+                  IntStream.range(0, 600), IntStream.of(1024, 1025, 8192, 8193, 32_768, 300_000, 1))
+              .toArray()) {
         var text = new StringBuilder();
         random.ints(length, 0, alphabet.length()).forEach(at -> text.append(alphabet.charAt(at)));
         ByteBuffer utf8 = encoder.encode(CharBuffer.wrap(text));
@@ -181,6 +183,39 @@ class KeysTest {
       Iterable<Object> once = IntStream.range(0, 5000).mapToObj(key)::iterator;
       assertArrayEquals(expected, filter.containsMany(once));
     }
+  }
+
+  @Test
+  void smallBatchesAgreeWithSingleCalls() {
+    for (IntFunction<Object> key :
+        List.<IntFunction<Object>>of(
+            id -> (long) id,
+            id -> "é".repeat(id % 3) + id,
+            id -> "用".repeat(id % 300) + id,
+            id -> ("a".repeat(id % 300) + id).getBytes(StandardCharsets.UTF_8))) {
+      filter.clear();
+      var singly = new BloomFilter(filter.params());
+      var random = new Random(1);
+      for (int count = 1; count <= Scratch.KEYS + 1; count++) {
+        Object[] keys = random.ints(count, 0, 2000).mapToObj(key).toArray();
+        boolean[] present = new boolean[count];
+        boolean[] fresh = new boolean[count];
+        IntStream.range(0, count).forEach(at -> present[at] = singly.contains(utf8(keys[at])));
+        IntStream.range(0, count).forEach(at -> fresh[at] = singly.add(utf8(keys[at])));
+        assertArrayEquals(present, filter.containsMany(keys));
+        assertArrayEquals(fresh, filter.addMany(keys));
+      }
+      assertEquals(singly, filter);
+    }
+    // The last chunk is a small one.
+    long[] ids = LongStream.range(5000, 6030).toArray();
+    filter.add(6029);
+    boolean[] found = filter.containsMany(ids);
+    assertTrue(found[1029] && count(found) == 1);
+  }
+
+  private static byte[] utf8(Object key) {
+    return key instanceof byte[] ? (byte[]) key : key.toString().getBytes(StandardCharsets.UTF_8);
   }
 
   @Test
