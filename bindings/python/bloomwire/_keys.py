@@ -1,16 +1,10 @@
 """Keys that the native module does not read by itself."""
 
-from __future__ import annotations
-
 import operator
 from numbers import Integral
+from typing import Any
 
 from bloomwire.errors import KeyTypeError
-
-# This module is loaded with the package, whose import `typing` would make several times as slow.
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 def plain(key: Any) -> bytes | int:

@@ -1,6 +1,6 @@
 //! One call of `update`, `add_many` or `contains_many`, whatever holds its keys.
 
-use std::mem::take;
+use std::mem::{MaybeUninit, take};
 
 use bloomwire::{Error, Key, KeyRef, Params, Result, SharedFilter};
 use pyo3::prelude::*;
@@ -35,7 +35,10 @@ pub fn run<'py>(
     let mut call = Call::new(Target::Memory(filter.clone().unbind()), operation);
     if keys.is_exact_instance_of::<PyList>() || keys.is_exact_instance_of::<PyTuple>() {
         call.read_iterable(keys)?;
-        return Ok(call.answer_list(py)?.into_any());
+        return match operation {
+            Operation::Update => Ok(py.None().into_bound(py)),
+            _ => call.answer_list(py).map(Bound::into_any),
+        };
     }
     let answer = py.import("bloomwire._columns")?.call_method1("read", (call, keys))?;
     if operation == Operation::Update { Ok(py.None().into_bound(py)) } else { answer.call0() }
@@ -174,8 +177,8 @@ impl Batch<'_> {
     /// Makes room for this many more keys.
     pub fn expect(&mut self, count: usize) {
         match &mut self.sink {
-            Sink::Add(_) => {}
-            Sink::LookUp(_, answers) => answers.reserve(count),
+            Sink::LookUp(_, answers) if count > CHUNK => answers.reserve(count),
+            Sink::Add(_) | Sink::LookUp(..) => {}
             Sink::Hashes(hashes) => hashes.reserve(count * self.params.hash_words()),
         }
     }
@@ -184,15 +187,15 @@ impl Batch<'_> {
     pub fn feed(&mut self, keys: impl Iterator<Item: Key> + Send) -> Result<()> {
         match &mut self.sink {
             Sink::Add(filter) => filter.update(keys),
-            Sink::LookUp(filter, answers) => {
-                filter.try_contains_many(keys).map(|found| answers.extend(found))
-            }
+            Sink::LookUp(filter, answers) => filter.try_contains_many(keys).map(|found| {
+                if answers.capacity() == 0 { **answers = found } else { answers.extend(found) }
+            }),
             Sink::Hashes(hashes) => self.params.hash_keys(keys, hashes),
         }
     }
 
-    /// Feeds `key(index)` for up to `count` indexes, until it gives `None`, and says how many
-    /// that was.
+    /// Feeds `key(index)` for up to `count` indexes, which are a chunk at most, until it gives
+    /// `None`, and says how many that was.
     #[inline(always)]
     pub fn feed_plain<'k>(
         &mut self,
@@ -201,14 +204,31 @@ impl Batch<'_> {
     ) -> Result<usize> {
         let mut text = Box::new_uninit_slice(count * ROOM_A_KEY);
         let (mut room, params) = (&mut text[..], self.params);
-        let (mut keys, mut refusal) = (Vec::with_capacity(count), None);
-        keys.extend((0..count).map_while(|index| match key(index)? {
+        let (mut slots, mut refusal) = ([const { MaybeUninit::uninit() }; CHUNK], None);
+        let keys = gather(&mut slots[..count], |index| match key(index)? {
             Plain::Ready(key) => Some(key),
             Plain::Text(text) => {
                 text.key(&mut room, params).map_err(|error| refusal = Some(error)).ok()
             }
-        }));
+        });
         self.feed(keys.iter())?;
         refusal.map_or(Ok(keys.len()), Err)
     }
+}
+
+/// Fills `slots` with `key(index)` until it gives `None`.
+#[inline(always)]
+pub fn gather<K: Copy>(
+    slots: &mut [MaybeUninit<K>],
+    mut key: impl FnMut(usize) -> Option<K>,
+) -> &[K] {
+    let mut len = 0;
+    while len < slots.len()
+        && let Some(key) = key(len)
+    {
+        slots[len].write(key);
+        len += 1;
+    }
+    // SAFETY: this many slots have been written.
+    unsafe { std::slice::from_raw_parts(slots.as_ptr().cast(), len) }
 }

@@ -30,7 +30,7 @@ fn max_threads() -> usize {
 #[pymodule(gil_used = false)]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     let py = module.py();
-    keys::prepare(py)?;
+    keys::integer::prepare(py)?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<filter::BloomFilter>()?;
     module.add_class::<params::Params>()?;

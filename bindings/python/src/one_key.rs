@@ -6,7 +6,7 @@
 use std::ffi::{CStr, c_int};
 use std::ptr::null_mut;
 
-use bloomwire::{Key, SharedFilter};
+use bloomwire::{Key, KeyRef, SharedFilter};
 use pyo3::{ffi, prelude::*, types::PyType};
 
 use crate::{errors::exception, filter::BloomFilter, keys};
@@ -66,34 +66,33 @@ unsafe fn answer<const ADDS: bool>(this: Object, key: Object) -> Option<bool> {
         let this = Borrowed::from_ptr_or_opt(Python::assume_attached(), this).unwrap_unchecked();
         let this = this.cast_unchecked::<BloomFilter>();
         let filter = &this.get().0;
-        let params = filter.params();
-        if !params.is_native() {
-            return answer_foreign::<ADDS>(filter, key);
-        }
-        // With the usual seed as a constant, the hash's secrets are too.
-        let hash = match params.shape().seed {
-            0 => keys::hash_plain(key, 0),
-            seed => keys::hash_plain(key, seed),
-        };
-        match hash {
-            Some(hash) => ask::<ADDS>(filter, hash).map_err(raise).ok(),
-            None => answer_unusual::<ADDS>(filter, key),
+        if let Some(text) = keys::read_ascii(key) {
+            ask::<ADDS>(filter, text).map_err(raise).ok()
+        } else if let Some(number) = keys::integer::read_usual(key) {
+            ask::<ADDS>(filter, number).map_err(raise).ok()
+        } else {
+            answer_plain::<ADDS>(filter, key)
         }
     }
 }
 
+/// Kept apart, since the fewer instructions a call takes, the more calls' cache misses overlap.
+///
 /// # Safety
 /// The thread is attached and `key` is live.
-#[cold]
 #[inline(never)]
-unsafe fn answer_foreign<const ADDS: bool>(filter: &SharedFilter, key: Object) -> Option<bool> {
+unsafe fn answer_plain<const ADDS: bool>(filter: &SharedFilter, key: Object) -> Option<bool> {
     // SAFETY: the caller's promises.
     let Some(plain) = (unsafe { keys::read(key) }) else {
         // SAFETY: likewise.
         return unsafe { answer_unusual::<ADDS>(filter, key) };
     };
     let keeps_surrogates = filter.params().scheme().keeps_surrogates();
-    plain.with_key(keeps_surrogates, |key| ask::<ADDS>(filter, key)).map_err(raise).ok()
+    let answer = plain.with_key(keeps_surrogates, |key| match key {
+        KeyRef::Bytes(bytes) => ask::<ADDS>(filter, bytes),
+        _ => ask::<ADDS>(filter, key),
+    });
+    answer.map_err(raise).ok()
 }
 
 /// # Safety

@@ -3,7 +3,7 @@
 use std::slice::from_raw_parts;
 
 use crate::batch::{Batch, CHUNK};
-use crate::keys::{Plain, utf8::Text};
+use crate::keys::{Plain, padding::unpadded_len, utf8::Text};
 
 /// Items of one width at regular distances.
 #[derive(Clone, Copy)]
@@ -74,10 +74,9 @@ impl Values {
                 (Layout::PaddedText, _) => {
                     while rows.len() > 0 {
                         batch.feed_plain(rows.len().min(CHUNK), |_| {
-                            let bytes = self.unpadded(rows.next()?);
-                            let points =
-                                from_raw_parts(bytes.as_ptr().cast(), bytes.len().div_ceil(4));
-                            Some(Plain::Text(Text::Ucs4(points)))
+                            let bytes = self.item(rows.next()?);
+                            let points = from_raw_parts(bytes.as_ptr().cast(), bytes.len() / 4);
+                            Some(Plain::Text(Text::Padded(points)))
                         })?;
                     }
                     Ok(())
@@ -155,29 +154,4 @@ impl Values {
             from_raw_parts(start, len as usize)
         }
     }
-}
-
-/// The length of `item` without its trailing zeros.
-#[inline(always)]
-fn unpadded_len(item: &[u8]) -> usize {
-    #[cfg(target_arch = "x86_64")]
-    if item.len() >= 16 {
-        use std::arch::x86_64::*;
-        // Every 16 bytes are read, since stopping early would be a mispredicted branch a key.
-        let end_within = |start: usize| {
-            // SAFETY: SSE2 is part of x86-64, and `start` is at least 16 bytes before the end.
-            let zeros = unsafe {
-                let bytes = _mm_loadu_si128(item.as_ptr().add(start).cast());
-                _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_setzero_si128())) as u16
-            };
-            (zeros != u16::MAX, start, !zeros)
-        };
-        let (mut start, mut used) = (0, 0);
-        for at in (0..item.len()).step_by(16) {
-            let (any, at, bytes) = end_within(at.min(item.len() - 16));
-            (start, used) = std::hint::select_unpredictable(any, (at, bytes), (start, used));
-        }
-        return start + 16 - used.leading_zeros() as usize;
-    }
-    item.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)
 }

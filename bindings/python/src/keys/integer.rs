@@ -28,7 +28,7 @@ pub fn prepare(py: Python<'_>) -> PyResult<()> {
     Ok(())
 }
 
-/// An `int` from 1 to 2^60-1, read with no call and no branch on its size.
+/// An `int` from 0 to 2^60-1, read with no call and no branch on its size.
 ///
 /// # Safety
 /// `key` is live.
@@ -45,7 +45,8 @@ pub unsafe fn read_usual(key: Object) -> Option<u64> {
         let count = if cfg!(Py_3_12) { (size & !4).rotate_right(3) } else { size };
         let last = count.wrapping_sub(1);
         if last > 1 {
-            return None;
+            let is_zero = if cfg!(Py_3_12) { size & 3 == 1 } else { size == 0 };
+            return is_zero.then_some(0);
         }
         let digits = (&raw const (*key).digits).cast::<u32>();
         Some(u64::from(*digits) | u64::from(*digits.add(last)) << (DIGIT_BITS * last as u32))

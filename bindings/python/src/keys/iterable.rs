@@ -1,11 +1,14 @@
 //! Feeding a batch from Python objects, a chunk at a time.
 
+use std::mem::MaybeUninit;
+
+use bloomwire::Key;
 use pyo3::sync::critical_section::with_critical_section;
 use pyo3::types::{PyList, PyTuple};
 use pyo3::{ffi, prelude::*};
 
-use super::{Object, integer, plain, read};
-use crate::batch::{Batch, CHUNK};
+use super::{Object, integer, plain, read, read_ascii};
+use crate::batch::{Batch, CHUNK, gather};
 use crate::errors::exception;
 
 /// How many objects ahead to fetch. A list's objects may lie anywhere in memory.
@@ -77,17 +80,23 @@ unsafe fn feed_chunk(batch: &mut Batch<'_>, objects: &[Object]) -> bloomwire::Re
     };
 
     // SAFETY: the caller's promises.
-    let number = |index| unsafe { integer::read_usual(object(index)) };
-    if count > 0 && number(0).is_some() {
-        let mut numbers = Vec::with_capacity(count);
-        numbers.extend((0..count).map(|index| number(index).unwrap_or(0)));
-        if !numbers.contains(&0) {
-            return batch.feed(numbers.into_iter()).map(|()| count);
-        }
+    unsafe {
+        feed_alike(batch, count, |index| read_ascii(object(index)))
+            .or_else(|| feed_alike(batch, count, |index| integer::read_usual(object(index))))
+            .unwrap_or_else(|| batch.feed_plain(count, |index| read(object(index))))
     }
+}
 
-    // SAFETY: the caller's promises.
-    batch.feed_plain(count, |index| unsafe { read(object(index)) })
+/// Feeds all `count` keys if they are of one type, which has faster code, and otherwise none.
+#[inline(always)]
+fn feed_alike<K: Key + Copy + Sync>(
+    batch: &mut Batch<'_>,
+    count: usize,
+    key: impl FnMut(usize) -> Option<K>,
+) -> Option<bloomwire::Result<usize>> {
+    let mut slots = [const { MaybeUninit::uninit() }; CHUNK];
+    let keys = gather(&mut slots[..count], key);
+    (keys.len() == count).then(|| batch.feed(keys.iter().copied()).map(|()| count))
 }
 
 /// Starts to fetch an object's header and the start of its text.

@@ -3,13 +3,14 @@
 //! A *plain* key is an immutable one that can be read without running Python code: a `str`,
 //! `bytes`, or an `int` in range. `bloomwire._keys.plain` converts or refuses everything else.
 
-mod integer;
+pub mod integer;
 pub mod iterable;
+pub mod padding;
 pub mod utf8;
 
 use std::slice::from_raw_parts;
 
-use bloomwire::{Error, Key, KeyRef, Params, hash_key};
+use bloomwire::{Error, Key, KeyRef, Params};
 use pyo3::{ffi, prelude::*, sync::PyOnceLock};
 
 use crate::errors::exception;
@@ -17,16 +18,15 @@ use utf8::Text;
 
 type Object = *mut ffi::PyObject;
 
-/// Set during import, so that no later call holds its lock across a fork.
-static TO_PLAIN: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-
-pub fn prepare(py: Python<'_>) -> PyResult<()> {
-    to_plain(py)?;
-    integer::prepare(py)
-}
-
 fn to_plain(py: Python<'_>) -> PyResult<&Bound<'_, PyAny>> {
-    TO_PLAIN.import(py, "bloomwire._keys", "plain")
+    static TO_PLAIN: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    loop {
+        if let Some(function) = TO_PLAIN.get(py) {
+            return Ok(function.bind(py));
+        }
+        // Imported outside the cell's lock, which a fork could otherwise leave held.
+        let _ = TO_PLAIN.set(py, py.import("bloomwire._keys")?.getattr("plain")?.unbind());
+    }
 }
 
 /// A key that has been hashed with the seed of the filter it is meant for.
@@ -43,7 +43,7 @@ impl Key for Hashed {
 /// What a plain key holds.
 pub enum Plain<'a> {
     Ready(KeyRef<'a>),
-    /// Text that is not ASCII, and so not yet UTF-8.
+    /// Text that is not yet UTF-8.
     Text(Text<'a>),
 }
 
@@ -89,17 +89,6 @@ pub fn convert<T>(
     Ok(unsafe { read(key.as_ptr()) }.expect("the key is plain").with_key(keeps_surrogates, work))
 }
 
-/// # Safety
-/// The thread is attached and `key` is live.
-#[inline(always)]
-pub unsafe fn hash_plain(key: Object, seed: u64) -> Option<Hashed> {
-    // SAFETY: the caller's promises.
-    Some(Hashed(match unsafe { read(key) }? {
-        Plain::Ready(key) => hash_key(key, seed),
-        Plain::Text(text) => text.hash(seed),
-    }))
-}
-
 /// The same key as a plain one.
 #[inline]
 fn plain(key: Bound<'_, PyAny>) -> PyResult<Bound<'_, PyAny>> {
@@ -119,7 +108,8 @@ pub unsafe fn read<'a>(key: Object) -> Option<Plain<'a>> {
     // SAFETY: each type is checked before its layout is used, and all three are immutable.
     unsafe {
         if ffi::PyUnicode_CheckExact(key) != 0 {
-            read_str(key)
+            read_ascii(key)
+                .map_or_else(|| read_str(key), |text| Some(Plain::Ready(KeyRef::Bytes(text))))
         } else if ffi::PyLong_CheckExact(key) != 0 {
             integer::read(key).map(Plain::Ready)
         } else if ffi::PyBytes_Check(key) != 0 {
@@ -130,6 +120,27 @@ pub unsafe fn read<'a>(key: Object) -> Option<Plain<'a>> {
         } else {
             None
         }
+    }
+}
+
+/// The usual `str`, whose ASCII follows its header.
+///
+/// # Safety
+/// `key` outlives `'a`.
+#[inline(always)]
+pub unsafe fn read_ascii<'a>(key: Object) -> Option<&'a [u8]> {
+    // SAFETY: the type is checked, and a compact ASCII string has its length in bytes at `text`.
+    unsafe {
+        if ffi::PyUnicode_CheckExact(key) == 0 {
+            return None;
+        }
+        let text = key.cast::<ffi::PyASCIIObject>().add(1).cast::<u8>();
+        #[cfg(not(Py_3_14))]
+        let is_ascii = ffi::PyUnicode_IS_COMPACT_ASCII(key) != 0;
+        // From 3.14 the flags are private, but no other text starts right after the header.
+        #[cfg(Py_3_14)]
+        let is_ascii = ffi::PyUnicode_DATA(key) == text.cast();
+        is_ascii.then(|| from_raw_parts(text, ffi::PyUnicode_GET_LENGTH(key) as usize))
     }
 }
 
@@ -147,14 +158,6 @@ unsafe fn read_str<'a>(key: Object) -> Option<Plain<'a>> {
             return None;
         }
         let (data, len) = (ffi::PyUnicode_DATA(key), ffi::PyUnicode_GET_LENGTH(key) as usize);
-        #[cfg(not(Py_3_14))]
-        let is_ascii = ffi::PyUnicode_IS_ASCII(key) != 0;
-        // From 3.14 the flag is private, but only compact ASCII starts right after the header.
-        #[cfg(Py_3_14)]
-        let is_ascii = data == key.cast::<ffi::PyASCIIObject>().add(1).cast();
-        if is_ascii {
-            return Some(Plain::Ready(KeyRef::Bytes(from_raw_parts(data.cast(), len))));
-        }
         Some(Plain::Text(match ffi::PyUnicode_KIND(key) {
             ffi::PyUnicode_1BYTE_KIND => Text::Latin1(from_raw_parts(data.cast(), len)),
             ffi::PyUnicode_2BYTE_KIND => Text::Ucs2(from_raw_parts(data.cast(), len)),

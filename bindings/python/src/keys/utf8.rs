@@ -4,6 +4,8 @@ use std::mem::MaybeUninit;
 
 use bloomwire::{KeyRef, Params, Result, append_wtf8, hash_key};
 
+use super::padding;
+
 type Room = [MaybeUninit<u8>];
 
 /// Bytes that an encoder may write past the end of its text.
@@ -14,6 +16,8 @@ pub enum Text<'a> {
     Latin1(&'a [u8]),
     Ucs2(&'a [u16]),
     Ucs4(&'a [u32]),
+    /// Code points, then zeros.
+    Padded(&'a [u32]),
 }
 
 impl Text<'_> {
@@ -61,7 +65,7 @@ impl Text<'_> {
             + match self {
                 Self::Latin1(units) => 2 * units.len(),
                 Self::Ucs2(units) => 3 * units.len(),
-                Self::Ucs4(units) => 4 * units.len(),
+                Self::Ucs4(units) | Self::Padded(units) => 4 * units.len(),
             }
     }
 
@@ -72,6 +76,7 @@ impl Text<'_> {
             Self::Latin1(units) => encode(units, room, keeps_surrogates),
             Self::Ucs2(units) => encode(units, room, keeps_surrogates),
             Self::Ucs4(units) => encode(units, room, keeps_surrogates),
+            Self::Padded(units) => encode_padded(units, room, keeps_surrogates),
         };
         let written = room.split_off_mut(..len).expect("the text fits");
         // SAFETY: the encoder has written these bytes.
@@ -86,13 +91,25 @@ fn encode<Unit: Copy + Into<u32>>(
     keeps_surrogates: bool,
 ) -> usize {
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx512vbmi2")
-        // SAFETY: every CPU with VBMI2 has the other features too.
+    if avx512::is_present()
+        // SAFETY: the CPU has the features.
         && let Some(len) = unsafe { avx512::encode(units, room) }
     {
         return len;
     }
     encode_portably(units, room, keeps_surrogates)
+}
+
+#[inline(always)]
+fn encode_padded(points: &[u32], room: &mut Room, keeps_surrogates: bool) -> usize {
+    #[cfg(target_arch = "x86_64")]
+    if avx512::is_present()
+        // SAFETY: the CPU has the features.
+        && let Some(len) = unsafe { avx512::encode_padded(points, room) }
+    {
+        return len;
+    }
+    encode_portably(padding::unpadded(points), room, keeps_surrogates)
 }
 
 /// Joins surrogate pairs, and writes any other surrogate as WTF-8 if it is kept, or as U+FFFD.
@@ -134,13 +151,26 @@ fn encode_non_character(point: u32, keeps_surrogates: bool) -> [u8; 4] {
 }
 
 #[cfg(target_arch = "x86_64")]
-mod avx512 {
+pub mod avx512 {
     use std::arch::x86_64::*;
 
-    use super::Room;
+    use super::{Room, padding};
+
+    /// Every CPU with VBMI2 has the other features that are used here and in `padding`.
+    #[inline(always)]
+    pub fn is_present() -> bool {
+        is_x86_feature_detected!("avx512vbmi2")
+    }
+
+    #[target_feature(enable = "avx512f,avx512bw,avx512vl,avx512vbmi,avx512vbmi2,bmi2,lzcnt,popcnt")]
+    pub fn encode_padded(points: &[u32], room: &mut Room) -> Option<usize> {
+        let (len, is_ascii) = padding::avx512::narrow(points, room);
+        if is_ascii { Some(len) } else { encode(&points[..len], room) }
+    }
 
     /// Spreads each of 16 code points over four bytes, then squeezes out those it does not need.
     /// Gives `None` for text with a surrogate, or a value that is no code point.
+    #[inline]
     #[target_feature(enable = "avx512f,avx512bw,avx512vl,avx512vbmi,avx512vbmi2,bmi2,popcnt")]
     pub fn encode<Unit>(units: &[Unit], room: &mut Room) -> Option<usize> {
         let all = |value: u32| _mm512_set1_epi32(value as i32);

@@ -24,9 +24,17 @@ def test_text(check_column, dtype, step):
     check_column(np.array(TEXTS, dtype)[::step], TEXTS[::step], as_list)
 
 
-@pytest.mark.parametrize("width", [1, 15, 16, 17, 32, 45])
+@pytest.mark.parametrize("width", [1, 15, 16, 17, 32, 45, 64, 65, 200])
 def test_bytes(check_column, width):
     column = np.array([text.encode() for text in TEXTS], f"S{width}")
+    check_column(column, column.tolist(), as_list)
+
+
+@pytest.mark.parametrize("kind", "SU")
+@pytest.mark.parametrize("width", [1, 16, 17, 63, 64, 65, 128, 300])
+def test_a_key_may_end_anywhere_in_its_item(check_column, kind, width):
+    keys = [fill * length + last for length in range(width) for fill in "\0a" for last in "z\x80Ā"]
+    column = np.array([key.encode() for key in keys] if kind == "S" else keys, f"{kind}{width}")
     check_column(column, column.tolist(), as_list)
 
 

@@ -29,12 +29,21 @@ def test_text_is_its_utf8_with_surrogates_joined_or_replaced(f):
     assert_same_keys(f, keys, [text.decode("utf-16-le", "replace").encode() for text in utf16])
 
 
-@pytest.mark.parametrize("least", [1, -(2**63)])
+@pytest.mark.parametrize("least", [0, 1, -(2**63)])
 @pytest.mark.parametrize("bits", [30, 60, 65])
 def test_an_integer_is_its_digits(f, least, bits):
     near = (sign * 2**bit + step for bit in range(bits) for step in (1, 0, -1) for sign in (1, -1))
     keys = [key for key in near if least <= key < 2**64]
     assert_same_keys(f, keys, [str(key) for key in keys])
+
+
+@pytest.mark.parametrize("odd", ["é", b"b", "a", 0, -1, 2**63])
+@pytest.mark.parametrize("usual", [str, int])
+@pytest.mark.parametrize("place", [0, 511, 512, 600])
+def test_one_key_may_differ_from_the_rest_of_a_batch(check_column, usual, odd, place):
+    keys = list(map(usual, range(1, 601)))
+    keys.insert(place, odd)
+    check_column(keys, keys, list)
 
 
 def test_subclasses_and_buffers(f):
