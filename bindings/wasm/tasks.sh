@@ -36,6 +36,9 @@ build_wasm() {
   echo "Compiling the WebAssembly"
   need compiler wasm_bindgen wasm_opt
   CARGO_PROFILE_RELEASE_OPT_LEVEL=s compile small "" -Oz --converge
+  # Without `multivalue` here, wasm-bindgen returns results through memory. Node compiles a wrapper
+  # for each signature with several results, which would double the time that the module takes.
+  RUSTFLAGS+=" -C link-arg=--no-check-features -C link-arg=--features=simd128,bulk-memory,mutable-globals,nontrapping-fptoint,reference-types,sign-ext"
   # The calls for each key are marked to be inlined. The rest, mostly talk with Redis, gains only size by it.
   RUSTFLAGS+=" -C llvm-args=-inline-threshold=75" compile full full -O2
   touch build/complete

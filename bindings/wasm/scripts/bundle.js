@@ -1,5 +1,6 @@
 // Makes dist/ from js/ and from the Wasm and declarations in build/.
 
+import assert from "node:assert";
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { build } from "esbuild";
@@ -7,7 +8,7 @@ import { build } from "esbuild";
 function bundle(outfile, entry, variant, platform) {
   const host = platform === "node" ? "node" : "web";
   const modules = {
-    "#glue": { path: resolve(`build/${variant}/glue.js`) },
+    "#glue": { path: resolve(variant === "full" ? "build/full/tuned.js" : "build/small/glue.js") },
     "#error": { path: resolve("js/error.ts") },
     "#files": { path: resolve(`js/${host}/files.ts`) },
     "#encoder": { path: resolve(`js/${host}/encoder.ts`) },
@@ -35,6 +36,25 @@ function bundle(outfile, entry, variant, platform) {
   });
 }
 
+/** The glue reads results through this. Its own asks Wasm for the buffer each time, in Node 20. */
+function withCachedDataView(glue) {
+  const own = /^function getDataViewMemory0\(\) \{.*?^\}/ms;
+  assert.match(glue, own);
+  return glue.replace(
+    own,
+    `let viewedBytes;
+    function getDataViewMemory0() {
+      const bytes = getUint8ArrayMemory0();
+      if (bytes !== viewedBytes) cachedDataViewMemory0 = new DataView((viewedBytes = bytes).buffer);
+      return cachedDataViewMemory0;
+    }`,
+  );
+}
+
+writeFileSync(
+  "build/full/tuned.js",
+  withCachedDataView(readFileSync("build/full/glue.js", "utf8")),
+);
 rmSync("dist", { recursive: true, force: true });
 for (const folder of ["foreign", "guard", "layered", "redis"])
   mkdirSync(`dist/types/${folder}`, { recursive: true });
@@ -62,8 +82,11 @@ await Promise.all([
 ]);
 
 // `import` goes through the CommonJS build, so that a process has one instance and one class.
-const names = Object.keys(await import("../dist/browser.js")).join(", ");
-writeFileSync("dist/node.js", `export { ${names} } from "./node.cjs";\n`);
+// Node scans what is imported for its exports, which is slow, so a few lines stand between.
+const names = Object.keys(await import("../dist/browser.js"));
+const assignments = names.map((name) => `exports.${name} = all.${name};\n`).join("");
+writeFileSync("dist/names.cjs", `const all = require("./node.cjs");\n${assignments}`);
+writeFileSync("dist/node.js", `export { ${names.join(", ")} } from "./names.cjs";\n`);
 
 // The declarations are CommonJS for the same reason.
 for (const name of [

@@ -84,6 +84,7 @@ const exercising = (specifier, then) =>
    ${then}`;
 const SHOW = "exercise().catch(String).then((text) => (document.title = text));";
 const POST = "exercise().catch(String).then((text) => postMessage(text));";
+const SERVER = 'console.log(BloomFilter.growing().add("key"));';
 const pageWith = (script) =>
   `<!doctype html><meta charset="utf-8"><script type="module" src="${script}"></script>`;
 
@@ -284,6 +285,35 @@ test("webpack, with no configuration", async () => {
   assert.deepEqual([...stats.compilation.errors, ...stats.compilation.warnings], []);
   write("packed.html", pageWith("packed/main.js"));
   await assertShows("/packed.html");
+});
+
+test("a bundle for Node carries its Wasm, and ignores a file of that name", async () => {
+  write("server.js", `import { BloomFilter } from "bloomwire"; ${SERVER}`);
+  const entry = inFolder("server.js");
+  await esbuild.build({
+    entryPoints: [entry],
+    bundle: true,
+    platform: "node",
+    outfile: inFolder("server/esbuild.js"),
+  });
+  const output = { path: inFolder("server"), filename: "webpack.js" };
+  const stats = await promisify(webpack)({ mode: "none", target: "node", entry, output });
+  assert.deepEqual([...stats.compilation.errors, ...stats.compilation.warnings], []);
+  fs.copyFileSync(inFolder("node_modules/bloomwire/dist/small.wasm"), inFolder("server/full.wasm"));
+  for (const name of ["esbuild.js", "webpack.js"])
+    assert.equal(run("node", `server/${name}`), "true\n");
+});
+
+test("Node needs only the package's scripts", () => {
+  const filter = (path) => !path.endsWith(".wasm");
+  fs.cpSync(inFolder("node_modules/bloomwire/dist"), inFolder("scripts"), {
+    recursive: true,
+    filter,
+  });
+  assert.equal(
+    run("node", "-e", `const { BloomFilter } = require("./scripts/node.cjs"); ${SERVER}`),
+    "true\n",
+  );
 });
 
 test("a policy that forbids Wasm gives an error that names the directive", async () => {

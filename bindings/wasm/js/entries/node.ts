@@ -1,9 +1,19 @@
-// The Wasm is in a script of its own, which a bundler follows. Inside this one, `import` would
-// scan all of it for exports.
+// The package has its Wasm twice: as a file, which is quick to read, and as a script, which a
+// bundler follows.
 
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { useModule } from "../wasm.js";
 
-// eslint-disable-next-line @typescript-eslint/no-require-imports
-useModule(() => new WebAssembly.Module(Buffer.from(require("#wasm-base64") as string, "base64")));
+useModule(() => {
+  try {
+    // Inside a bundle `module` has no path, and a file of that name could be anyone's.
+    if (module.path) return new WebAssembly.Module(readFileSync(join(__dirname, "full.wasm")));
+  } catch {
+    // A deployment kept only the scripts, or a test runner has replaced `fs`.
+  }
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  return new WebAssembly.Module(Buffer.from(require("#wasm-base64") as string, "base64"));
+});
 
 export * from "../index.js";

@@ -1,6 +1,5 @@
 // Files, read and written in place in Wasm's memory.
 
-import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -36,7 +35,7 @@ export function replaceFile(path: string | URL, write: (sink: Sink) => void): vo
     const old = fs.statSync(name, { throwIfNoEntry: false });
     if (old) requireRegular(old);
     const target = followLinks(name);
-    const fresh = join(dirname(target), `.bloomwire-${randomUUID()}`);
+    const fresh = join(dirname(target), `.bloomwire-${crypto.randomUUID()}`);
     // A replacement starts private, or someone could open it before it has the old mode.
     withFile(fs.openSync(fresh, "wx", old ? 0o600 : 0o666), (file) => {
       temporary = fresh;
