@@ -31,6 +31,7 @@ interface Exports {
 let compile: () => WebAssembly.Module;
 export let wasm: Exports;
 export let scratch = 0;
+export let memory: ArrayBuffer;
 export let words: BigUint64Array;
 export let floats: Float64Array;
 export let halves: Int32Array;
@@ -63,7 +64,7 @@ export function refreshViews(): void {
 }
 
 function makeViews(): void {
-  const { buffer } = wasm.memory;
+  const buffer = (memory = wasm.memory.buffer);
   words = new BigUint64Array(buffer, scratch, 2 * CHUNK);
   floats = new Float64Array(buffer, scratch, CHUNK);
   halves = new Int32Array(buffer, scratch, 2 * CHUNK);

@@ -26,6 +26,15 @@ extern "C" {
 pub const JAVASCRIPT: Environment =
     Environment { now: || Duration::from_micros((now() * 1e3) as u64), fill_randomly };
 
+/// For the guard in Redis, whose tokens keep 112 random bits and let a request be all text.
+pub const JAVASCRIPT_ASCII: Environment = Environment {
+    fill_randomly: |out| {
+        fill_randomly(out);
+        out.iter_mut().for_each(|byte| *byte &= 0x7F);
+    },
+    ..JAVASCRIPT
+};
+
 /// A window's clock: the wall clock, or steady time since the host started if that was set back.
 pub fn since_epoch() -> Duration {
     Duration::from_millis(wall_now().max(Performance::time_origin() + now()) as u64)

@@ -8,7 +8,7 @@ use bloomwire::remote::Options;
 use wasm_bindgen::prelude::*;
 
 use crate::digests::pieces;
-use crate::environment::JAVASCRIPT;
+use crate::environment::{JAVASCRIPT, JAVASCRIPT_ASCII};
 use crate::error::{Result, Thrown};
 use crate::filter::Source;
 use crate::foreign::read_list;
@@ -19,10 +19,13 @@ use crate::room;
 /// The digest of the parts in the scratch area, which are laid out as for `hash_pieces`.
 #[wasm_bindgen(js_name = guardDigestOfPieces)]
 pub fn digest_of_pieces(count: usize) -> Result<Box<[u8]>> {
+    Ok(digest_in_scratch(count)?.to_bytes().into())
+}
+
+fn digest_in_scratch(count: usize) -> Result<Digest> {
     room::for_keys(1)?;
     // SAFETY: there is one thread, and no JavaScript runs while this borrow lasts.
-    let scratch = unsafe { &*scratch() };
-    Ok(Digest::of_parts(pieces(scratch, count)).to_bytes().into())
+    Ok(Digest::of_parts(pieces(unsafe { &*scratch() }, count)))
 }
 
 #[wasm_bindgen(js_name = guardDigestOfParts)]
@@ -38,7 +41,7 @@ pub struct Guard(guard::Guard);
 impl Guard {
     pub fn redis(namespace: Option<Vec<u8>>) -> Self {
         let namespace = namespace.as_deref().unwrap_or(guard::Guard::DEFAULT_NAMESPACE.as_bytes());
-        Self(guard::Guard::redis(namespace, JAVASCRIPT))
+        Self(guard::Guard::redis(namespace, JAVASCRIPT_ASCII))
     }
 
     pub fn local(keys: Option<usize>, result_bytes: Option<usize>) -> Self {
@@ -51,6 +54,12 @@ impl Guard {
 
     pub fn first(&self, key: &[u8], ttl: Option<f64>) -> Result<Operation> {
         Ok(self.0.first(digest(key)?, time(ttl, guard::Guard::DEFAULT_WINDOW)).into())
+    }
+
+    /// Spares the usual key's digest a trip through JavaScript.
+    #[wasm_bindgen(js_name = firstOfPieces)]
+    pub fn first_of_pieces(&self, count: usize, ttl: Option<f64>) -> Result<Operation> {
+        Ok(self.0.first(digest_in_scratch(count)?, time(ttl, guard::Guard::DEFAULT_WINDOW)).into())
     }
 
     pub fn claim(

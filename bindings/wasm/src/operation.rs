@@ -12,18 +12,20 @@ use crate::filter::{Filter, to_floats};
 use crate::guard;
 use crate::remote::Remote;
 
+/// Clients write short ASCII faster from a string than from a Buffer.
+const MAX_TEXT: usize = 256;
+
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
 export interface Step {
   request(byHash: boolean, address: number, length: number): void;
-  key(bytes: Uint8Array): void;
-  argument(bytes: Uint8Array): void;
+  word(isKey: boolean, isText: boolean, address: number, length: number): void;
   takeKeys(seed: bigint, count: number): void;
   wait(milliseconds: number): void;
   finish(result: unknown): void;
 }";
 
-// A step is told what the operation needs next. It must copy the views that it is handed.
+// A step is told what the operation needs next. It must copy the bytes that it is shown.
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(typescript_type = "Step")]
@@ -33,11 +35,15 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn request(this: &Step, by_hash: bool, address: *const u8, len: usize);
 
+    /// A key or an argument of the last request.
     #[wasm_bindgen(method, catch)]
-    fn key(this: &Step, bytes: &[u8]) -> core::result::Result<(), JsValue>;
-
-    #[wasm_bindgen(method, catch)]
-    fn argument(this: &Step, bytes: &[u8]) -> core::result::Result<(), JsValue>;
+    fn word(
+        this: &Step,
+        is_key: bool,
+        is_text: bool,
+        address: *const u8,
+        len: usize,
+    ) -> core::result::Result<(), JsValue>;
 
     #[wasm_bindgen(method, js_name = takeKeys)]
     fn take_keys(this: &Step, seed: u64, count: usize);
@@ -91,8 +97,12 @@ impl Operation {
                 for request in requests {
                     let script: &'static str = request.script;
                     step.request(request.by_hash, script.as_ptr(), script.len());
-                    request.keys.iter().try_for_each(|key| step.key(key))?;
-                    request.arguments.iter().try_for_each(|argument| step.argument(argument))?;
+                    let word = |is_key, bytes: &[u8]| {
+                        let is_text = bytes.len() <= MAX_TEXT && bytes.is_ascii();
+                        step.word(is_key, is_text, bytes.as_ptr(), bytes.len())
+                    };
+                    request.keys.iter().try_for_each(|key| word(true, key))?;
+                    request.arguments.iter().try_for_each(|argument| word(false, argument))?;
                 }
             }
             remote::Step::Keys { params } => step.take_keys(params.shape().seed, SOURCE_CHUNK),
@@ -114,6 +124,8 @@ fn to_value(outcome: Outcome) -> Result<JsValue> {
     Ok(match outcome {
         Outcome::Nothing => JsValue::UNDEFINED,
         Outcome::Filter(filter) => Remote::from(filter).into(),
+        // An array would cost a call on one key a few percent.
+        Outcome::Answers(answers) if answers.len() == 1 => answers[0].into(),
         Outcome::Answers(answers) => answers.into_iter().map(u8::from).collect::<Box<_>>().into(),
         Outcome::Snapshot(filter) => Filter::own(filter)?.into(),
         Outcome::Stats(stats) => to_floats(stats).into(),

@@ -7,14 +7,21 @@ import { writeText } from "../text.js";
 import { CHUNK, halves, MAX_UNITS } from "../wasm.js";
 
 export function digestOf(key: unknown): Uint8Array {
-  // The copy has no holes, and no getters that could use the scratch area.
-  const parts = Array.isArray(key) ? [...(key as unknown[])] : [key];
-  if (leaveAsText(parts)) return guardDigestOfPieces(parts.length);
+  const parts = partsOf(key);
+  return leaveAsText(parts) ? guardDigestOfPieces(parts.length) : digestOfParts(parts);
+}
+
+/** A copy, with no holes and no getters that could use the scratch area. */
+export function partsOf(key: unknown): unknown[] {
+  return Array.isArray(key) ? [...(key as unknown[])] : [key];
+}
+
+export function digestOfParts(parts: unknown[]): Uint8Array {
   return guardDigestOfParts(...listOf(parts.map((part) => toBytes(part, false))));
 }
 
 /** Moves the parts to the scratch area as one string. Fails unless they are short ASCII. */
-function leaveAsText(parts: unknown[]): boolean {
+export function leaveAsText(parts: unknown[]): boolean {
   if (parts.length > CHUNK) return false;
   let joined = "";
   const ends: number[] = [];

@@ -5,7 +5,7 @@ import { drive } from "../redis/drive.js";
 import type { RedisClient } from "../redis/types.js";
 import { start } from "../wasm.js";
 import { type Claim, toClaim } from "./claim.js";
-import { digestOf } from "./digest.js";
+import { digestOf, digestOfParts, leaveAsText, partsOf } from "./digest.js";
 import type { ClaimOptions, GuardKey, GuardOptions, LocalGuardOptions } from "./types.js";
 
 /** Stands for the client of a local guard. */
@@ -57,8 +57,12 @@ export class Guard {
   /** `true` for exactly one caller in `ttl` seconds, which is 10 by default. */
   async firstAsync(key: GuardKey, options?: { ttl?: number | undefined }): Promise<boolean> {
     const ttl = soleNumber("ttl", options);
-    const operation = (this.#bridge ??= this.#open()).first(digestOf(key), ttl);
-    return (await drive<Uint8Array>(operation, this.#send))[0] === 1;
+    const bridge = (this.#bridge ??= this.#open());
+    const parts = partsOf(key);
+    const operation = leaveAsText(parts)
+      ? bridge.firstOfPieces(parts.length, ttl)
+      : bridge.first(digestOfParts(parts), ttl);
+    return await drive(operation, this.#send);
   }
 
   /** Tries to own `key`. The claim says whether it did, or what it found instead. */

@@ -2,11 +2,13 @@
 
 import { wrongType } from "../error.js";
 
+type Word = Buffer | string;
+
 export interface Request {
   byHash: boolean;
   script: string;
-  keys: Buffer[];
-  arguments: Buffer[];
+  keys: Word[];
+  arguments: Word[];
 }
 
 /** Runs a script through the client's own call, which adds its key prefix and picks the node. */
@@ -16,7 +18,7 @@ type NodeRedisEval = (
   script: string,
   options: Pick<Request, "keys" | "arguments">,
 ) => Promise<unknown>;
-type IoredisEval = (script: string, keyCount: number, ...words: Buffer[]) => Promise<unknown>;
+type IoredisEval = (script: string, keyCount: number, ...words: Word[]) => Promise<unknown>;
 
 interface NodeRedis {
   withTypeMapping(mapping: Record<number, unknown>): NodeRedis;

@@ -3,7 +3,7 @@
 import type { Operation, Step } from "#glue";
 import { BloomwireError } from "../error.js";
 import { type Hasher, NativeHasher } from "../hasher.js";
-import { wasm } from "../wasm.js";
+import { memory, refreshViews } from "../wasm.js";
 import { bytesOf, type Request, type Send } from "./clients.js";
 import { hashSource } from "./hashes.js";
 import type { KeySource } from "./types.js";
@@ -17,6 +17,11 @@ const sleep = (milliseconds: number): Promise<void> =>
 /** Scripts and their hashes, by their addresses in Wasm's memory. */
 const scripts = new Map<number, string>();
 
+function bytesAt(address: number, length: number): Buffer {
+  refreshViews();
+  return Buffer.from(memory, address, length);
+}
+
 /** What the operation needs next, copied out of Wasm's memory. */
 class Need implements Step {
   readonly requests: Request[] = [];
@@ -28,18 +33,17 @@ class Need implements Step {
   request(byHash: boolean, address: number, length: number): void {
     let script = scripts.get(address);
     if (script === undefined) {
-      script = Buffer.from(wasm.memory.buffer, address, length).toString();
+      script = bytesAt(address, length).toString();
       scripts.set(address, script);
     }
     this.requests.push({ byHash, script, keys: [], arguments: [] });
   }
 
-  key(bytes: Uint8Array): void {
-    this.requests.at(-1)?.keys.push(Buffer.from(bytes));
-  }
-
-  argument(bytes: Uint8Array): void {
-    this.requests.at(-1)?.arguments.push(Buffer.from(bytes));
+  word(isKey: boolean, isText: boolean, address: number, length: number): void {
+    const request = this.requests[this.requests.length - 1] as Request;
+    const bytes = bytesAt(address, length);
+    const word = isText ? bytes.toString("latin1") : Buffer.from(bytes);
+    (isKey ? request.keys : request.arguments).push(word);
   }
 
   takeKeys(seed: bigint, count: number): void {

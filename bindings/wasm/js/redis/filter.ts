@@ -137,12 +137,12 @@ export class RedisFilter {
 
   /** Adds `key`, and says whether it is new. Of callers adding one key, at most one is told so. */
   async addAsync(key: Key): Promise<boolean> {
-    return (await drive<Uint8Array>(this.#remote.addMany(this.#hashOne(key)), this.#send))[0] === 1;
+    return await drive(this.#remote.addMany(this.#hashOne(key)), this.#send);
   }
 
   /** `false` if `key` was never added; `true` if it was, or on a false positive. */
   async hasAsync(key: Key): Promise<boolean> {
-    return (await drive<Uint8Array>(this.#remote.hasMany(this.#hashOne(key)), this.#send))[0] === 1;
+    return await drive(this.#remote.hasMany(this.#hashOne(key)), this.#send);
   }
 
   /** Adds all the keys, in the fastest way. If one is bad, none is sent. */
@@ -230,7 +230,9 @@ function times({ ttl, lease }: PublishOptions): [number | undefined, number | un
   return [optionalNumber("ttl", ttl), optionalNumber("lease", lease)];
 }
 
-function toBooleans(answers: Uint8Array): boolean[] {
+/** A lone answer comes as a boolean. */
+function toBooleans(answers: Uint8Array | boolean): boolean[] {
+  if (typeof answers === "boolean") return [answers];
   const results = new Array<boolean>(answers.length);
   for (let index = 0; index < answers.length; index++) results[index] = answers[index] === 1;
   return results;
