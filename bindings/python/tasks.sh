@@ -76,6 +76,8 @@ task_lint() {
   elsewhere python -m mypy.stubtest --allowlist "$PWD/stubtest-allowlist.txt" bloomwire
   cargo fmt --check --package bloomwire-python
   cargo clippy --locked --all-features --all-targets --target-dir "$BUILDS/lint" -- --deny warnings
+  python_env clang clang-format==21.1.2 clang-tidy==21.1.1
+  clang-format --dry-run --Werror bench/floor.c
 }
 
 task_test() {
@@ -118,8 +120,6 @@ task_dist() {
 
 # Prints the folder of the peers that only the benchmark installs. One is built from its C source.
 slower_peers() (
-  [ -e "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h" ] ||
-    debian python3-dev
   python_env python-peers pybloomfiltermmap3==0.6.3 pybloom-live==4.0.0 'bloomfilter-py[native]==2.0.0' xxhash==4.1.0
   python -c 'import site; print(site.getsitepackages()[0])'
 )
@@ -127,11 +127,15 @@ slower_peers() (
 # bench [GROUP...]: see bench/bench.py.
 task_bench() {
   need rust everything
-  local inputs peers
+  local inputs peers headers
+  headers=$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')
+  [ -e "$headers/Python.h" ] || debian python3-dev
   inputs=$("$ROOT/benches/tasks.sh" inputs)
   peers=$(set -e && slower_peers)
   cargo build --quiet --locked --release --features bench --example rust-batch --target-dir "$BUILDS/bench"
-  PYTHONPATH=$peers with_redis python -B bench/bench.py "$inputs" "$BUILDS/bench/release/examples/rust-batch" "$@"
+  mkdir -p "$BUILDS/floor"
+  cc -O3 -DNDEBUG -Wall -Werror -march=native -shared -fPIC -I"$headers" bench/floor.c -o "$BUILDS/floor/floor.so"
+  PYTHONPATH=$BUILDS/floor:$peers with_redis python -B bench/bench.py "$inputs" "$BUILDS/bench/release/examples/rust-batch" "$@"
 }
 
 run_installed() {

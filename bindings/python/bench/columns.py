@@ -32,11 +32,18 @@ def ask(rust: Any, operation: str) -> float:
     return float(rust.stdout.readline())
 
 
+def read_through(column: Any) -> None:
+    """Items are padded to the longest, and all of the padding must be read."""
+    column.view(np.uint8).max()
+
+
 def runs(rust: Any, filter: BloomFilter, operation: str, by_mode: dict[str, Any]) -> Runs:
     call = filter.update if operation == "add" else filter.contains_many
     runs: Runs = {("*", "baseline: our Rust batch"): partial(ask, rust, operation)}
     for mode, column in by_mode.items():
         runs[mode, "bloomwire"] = partial(time_a_key, call, column)
+        if mode in ("NumPy S", "NumPy U"):
+            runs[mode, "floor: a plain read"] = partial(time_a_key, read_through, column)
     # Columns release the GIL, so threads gain here and not on lists.
     mode, column = next(iter(by_mode.items()))
     runs[f"{mode}, two threads", "bloomwire"] = partial(time_two_threads, call, column)

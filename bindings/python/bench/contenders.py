@@ -8,9 +8,10 @@ from typing import Any
 import abloom
 import bloomfilter  # type: ignore[import-not-found]
 import fastbloom_rs
+import floor  # type: ignore[import-not-found]
 import pybloom_live  # type: ignore[import-not-found]
 import rbloom
-from bloomwire import BloomFilter
+from bloomwire import BloomFilter, Params
 from timing import Call
 from workloads import Keys
 
@@ -61,7 +62,9 @@ def count_found(filter: Any, keys: Any) -> int:
 
 
 def check_holds(name: str, filter: Any, keys: Any) -> None:
-    """Looks up a sample that is spread over all of `keys`."""
+    """Looks up a sample that is spread over all of `keys`. The floor is no filter."""
+    if name == FLOOR:
+        return
     sample = keys[:: len(keys) // 10_000 + 1]
     assert count_found(filter, sample) == len(sample), f"{name} lost a key"
 
@@ -90,6 +93,11 @@ FIXED: Makers = {
     "abloom, saveable": partial(abloom.BloomFilter, serializable=True),
     "rbloom": rbloom.Bloom,
     "fastbloom-rs": fastbloom,
+}
+FLOOR = "floor: a bare C call"
+WITH_FLOOR: Makers = {
+    **FIXED,
+    FLOOR: lambda capacity, rate: floor.Floor(Params.plan(capacity, rate).bits // 8),
 }
 BASELINE: Makers = {"baseline: our fixed filter": BloomFilter}
 GROWING: Makers = {"bloomwire": lambda _, rate: BloomFilter.growing(rate), **BASELINE}

@@ -9,7 +9,7 @@ from statistics import mean
 from typing import Any
 
 import contenders
-from contenders import ERROR_RATE, FIXED, Calls, Makers, add, calls, check_holds
+from contenders import ERROR_RATE, FIXED, WITH_FLOOR, Calls, Makers, add, calls, check_holds
 from timing import (
     CAPACITIES,
     QUICK,
@@ -56,7 +56,7 @@ def race_through(
     modes: Sequence[str] = USUAL_MODES,
 ) -> None:
     """Each filter goes through the keys once, with a new part of them for each mode and repeat."""
-    interface, *_, operation = case
+    operation = case[-1]
 
     def run(mode: str, calls: Calls, turns: Iterator[int]) -> float:
         return time_mode(mode, calls, feed.take(next(turns), len(modes) * REPEATS))
@@ -65,18 +65,10 @@ def race_through(
     for name, filter in filters.items():
         its_calls, turns = calls(filter, operation, feed.keys[0]), count()
         runs |= {(mode, name): partial(run, mode, its_calls, turns) for mode in modes}
-    if interface == "Python" and "one" in modes:
-        runs["one", "floor: the loop alone"] = partial(run, "one", idle_loop(operation), count())
     race(case, runs, REPEATS)
     if operation == "add":
         for name, filter in filters.items():
             check_holds(name, filter, feed.keys)
-
-
-def idle_loop(operation: str) -> Calls:
-    if operation == "add":
-        return Calls(partial(contenders.call_each, callable))
-    return Calls(partial(contenders.look_up_each, ()))
 
 
 def add_and_look_up(
@@ -95,13 +87,14 @@ def add_and_look_up(
 
 def each_kind_of_key(inputs: Path) -> None:
     print('# Python: "reused" strings already hold Python\'s hash, which abloom and rbloom take')
+    print("# Python: the bare C call reads one word a cache line of the key, and one of a buffer")
     for keys in ("urls", "text", "ids", "uuids", "short-ids", "long-urls", "4kb", "reused urls"):
-        add_and_look_up(inputs, keys, "1M", make(FIXED, "1M"))
+        add_and_look_up(inputs, keys, "1M", make(WITH_FLOOR, "1M"))
 
 
 def large(inputs: Path) -> None:
     print("# Python: the 100M filters for adds and lookups are nearly empty")
-    filters = make(FIXED, "100M")
+    filters = make(WITH_FLOOR, "100M")
     for keys in ("urls", "text", "ids", "reused uuids"):
         add_and_look_up(inputs, keys, "100M", filters)
 
@@ -136,7 +129,7 @@ def small(inputs: Path) -> None:
     for name in ("uuids", "short-ids"):
         keys = read(inputs, name, "added")
         added, probes = Feed(keys[:1000]), Feed(Random(1).sample(keys[500:1500], 1000))
-        filters = race_new_filters(("Python", name, "1k", "add"), FIXED, added, LOOPS)
+        filters = race_new_filters(("Python", name, "1k", "add"), WITH_FLOOR, added, LOOPS)
         runs = looped(partial(look_up, filters, probes), list(filters), LOOPS)
         race(("Python", name, "1k", "lookup"), runs, REPEATS)
 
@@ -144,7 +137,7 @@ def small(inputs: Path) -> None:
 def other_modes(inputs: Path) -> None:
     print("# Python: two threads call one key at a time and share the GIL, so no peer needs a lock")
     for modes in (list(BATCH_SIZES), ["two threads"]):
-        filters = make(FIXED, "1M")
+        filters = make(WITH_FLOOR, "1M")
         add_and_look_up(inputs, "uuids", "1M", filters, modes)
     for part in ("present", "absent"):
         case = ("Python", f"uuids, mostly {part}", "1M", "lookup")

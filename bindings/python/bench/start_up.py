@@ -49,7 +49,7 @@ def run(inputs: Path) -> None:
             saveable.save(filter, f"{folder}/{name}.bloom")
         write_mapped_peer(f"{folder}/{MAPPED_PEER}.bloom", capacity, keys)
 
-        imports: Runs = {}
+        imports: Runs = {("one", "floor: a bare C module"): partial(time_import, folder, "floor")}
         checks: Runs = {("one", "floor: an empty process"): partial(timed, python, folder, "")}
         for name, (module, program) in PROGRAMS.items():
             *setup, found = program.splitlines()

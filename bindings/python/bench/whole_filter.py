@@ -1,7 +1,9 @@
 """Calls that go over a whole filter: union, statistics, save, load and mmap."""
 
+import os
 from collections.abc import Callable
 from functools import partial
+from mmap import ACCESS_READ, mmap
 from operator import ior
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -46,6 +48,20 @@ def save(write: Callable[[Any, str], object], filter: Any, path: str) -> float:
     return timed(write, filter, path)
 
 
+def read_into(target: memoryview, path: str) -> None:
+    """Into memory that is already in use, so with no page fault."""
+    descriptor = os.open(path, os.O_RDONLY)
+    assert os.readv(descriptor, [target]) == len(target)
+    os.close(descriptor)
+
+
+def map_file(path: str) -> mmap:
+    descriptor = os.open(path, os.O_RDONLY)
+    mapping = mmap(descriptor, 0, access=ACCESS_READ)
+    os.close(descriptor)
+    return mapping
+
+
 def timers(capacity: int, folder: str) -> dict[str, Timers]:
     filters = {name: filled(name, capacity, series=1) for name in SAVEABLE}
     unions: Timers = {}
@@ -70,10 +86,11 @@ def timers(capacity: int, folder: str) -> dict[str, Timers]:
         },
         "union": unions | copy,
         "save": saves | {"floor: a plain write": partial(save, write, data, plain)},
-        "load": loads | {"baseline: a plain read": partial(timed, Path(plain).read_bytes)},
+        "load": loads | {"floor: a plain read": partial(timed, read_into, target, plain)},
         "mmap": {
             "bloomwire": partial(timed, BloomFilter.mmap, f"{folder}/bloomwire"),
             MAPPED_PEER: partial(timed, open_mapped_peer, f"{folder}/{MAPPED_PEER}"),
+            "floor: a plain mapping": partial(timed, map_file, plain),
         },
     }
 
