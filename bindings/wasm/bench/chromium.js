@@ -11,7 +11,7 @@ const CASES = [
   { input: "urls", size: "1M" },
   { input: "uuids", size: "1M", accuracy: true },
   { input: "uuids", size: "1k" },
-  { input: "urls", size: "100M" },
+  { input: "urls", size: "100M", floors: [1] },
 ];
 const BUILDS = { small: "/browser.js", full: "/browser-full.js" };
 
@@ -25,6 +25,7 @@ const bundle = await build({
 const scripts = {
   "/measure.js": bundle.outputFiles[0].text,
   "/first-use.js": readFileSync("bench/first-use.js"),
+  "/empty.js": readFileSync("bench/empty.js"),
   "/bloomfilter.js": readFileSync(new URL(import.meta.resolve("bloomfilter"))),
   ...Object.fromEntries(Object.values(BUILDS).map((url) => [url, readFileSync(`dist${url}`)])),
 };
@@ -62,6 +63,7 @@ try {
     const rows = await measureStartUp({
       name: `Chromium, start-up, ${name} build`,
       specifiers: { bloomwire: url, bloomfilter: "/bloomfilter.js" },
+      empty: "/empty.js",
       repeats: 3,
       folder: scratch,
       runFresh: (job) => inNewPage(firstUse, job),

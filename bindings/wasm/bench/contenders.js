@@ -7,6 +7,7 @@ import { BloomFilter as Classic } from "bloomfilter";
 import slowFixed from "bloom-filters/dist/bloom/bloom-filter.js";
 import slowScalable from "bloom-filters/dist/bloom/scalable-bloom-filter.js";
 import { BloomFilter } from "bloomwire";
+import { batchFloor, oneKeyFloor } from "./floors.js";
 import { ERROR_RATE as errorRate } from "./rows.js";
 
 const cleared = (make) => (capacity, old) => {
@@ -106,9 +107,14 @@ const slow = {
 // Each add counts every set bit, so growing to a million keys would take hours.
 const scalable = { ...slow, renew: () => slowScalable.default.create(slow.sample, errorRate) };
 
-/** Those that meet on a kind of filter. `batches` are the sizes to time besides the whole input. */
-export function contendersFor(kind, batches) {
+const floorOf = (size) => (size === 1 ? oneKeyFloor : { ...inBatches(size), ...batchFloor });
+
+/**
+ * Those that meet on a kind of filter. `batches` are the sizes to time besides the whole input, and
+ * `floors` those that have a floor, with 1 for a key at a time.
+ */
+export function contendersFor(kind, batches, floors = []) {
   const baseline = ours("baseline: our fixed filter", "fixed");
   const others = { fixed: [classic, slow], growing: [...baseline, scalable] }[kind] ?? baseline;
-  return [...ours("bloomwire", kind, batches), ...others];
+  return [...ours("bloomwire", kind, batches), ...others, ...floors.map(floorOf)];
 }

@@ -9,12 +9,13 @@ export async function timeFirstUse({ contender, specifier, file, member, hashes 
   if (!file) {
     // The Wasm is compiled and instantiated on first use.
     if (contender === "bloomwire") new BloomFilter({ capacity: 1 });
-    else BloomFilter.withTargetError(1, 0.001);
+    else BloomFilter?.withTargetError(1, 0.001);
   } else if (contender === "bloomwire") {
     found = (files ? BloomFilter.load(file) : await BloomFilter.fetch(file)).has(member);
   } else {
     const words = files ? files.readFileSync(file).buffer : await (await fetch(file)).arrayBuffer();
-    found = new BloomFilter(new Uint32Array(words), hashes).test(member);
+    // The floor exports nothing, and only reads the file.
+    found = !BloomFilter || new BloomFilter(new Uint32Array(words), hashes).test(member);
   }
   if (file && !found) throw new Error(`${contender} lost a key`);
   return (performance.now() - start) * 1e6;

@@ -12,10 +12,10 @@ const shaped = ({ batch }, keys) => (batch ? split(keys, batch) : keys);
 
 /**
  * Gives the rows of one case. `read` gives the text of an input file. The case may ask for more
- * sizes of batch, for other `mixes` of present and absent keys, and for the filters' accuracy.
+ * sizes of batch, for floors, for other `mixes` of present and absent keys, and for the filters' accuracy.
  */
 export async function measure(
-  { host, input, size, kind = "fixed", batches, mixes = [], accuracy },
+  { host, input, size, kind = "fixed", batches, floors, mixes = [], accuracy },
   read,
 ) {
   const load = async (name, limit) => parse(input, await read(`${input}.${name}.txt`), limit);
@@ -27,7 +27,7 @@ export async function measure(
   const mixed = [];
   for (const mix of mixes) mixed.push([`${input}, mostly ${mix}`, "lookup", await load(mix)]);
 
-  const entrants = contendersFor(kind, batches).map((contender) => {
+  const entrants = contendersFor(kind, batches, floors).map((contender) => {
     const { sample, batch } = contender;
     const { added, probes } =
       sample && !isLooped ? smallWorkload(workload.added, sample) : workload;
@@ -63,7 +63,7 @@ export async function measure(
       }
     }
   }
-  entrants.forEach(requireAdded);
+  entrants.filter(({ contender }) => !contender.name.startsWith("floor:")).forEach(requireAdded);
   return [rows, ...(accuracy ? accuracyLines(name, entrants, workload) : [])].join("\n");
 }
 

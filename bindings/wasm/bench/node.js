@@ -7,7 +7,7 @@ import { measureStartUp } from "./start-up.js";
 
 const [inputs, scratch, group] = process.argv.slice(2);
 const node = (args, cwd) => execFileSync(process.execPath, args, { cwd, encoding: "utf8" });
-const cases = (size, names) => names.map((input) => ({ input, size }));
+const cases = (size, names, floors) => names.map((input) => ({ input, size, floors }));
 
 function run(list) {
   for (const each of list) {
@@ -21,11 +21,12 @@ const groups = {
   keys() {
     const extras = { batches: [10, 1000], mixes: ["present", "absent"], accuracy: true };
     run([
-      ...cases("1M", ["urls", "text", "ids"]),
-      { input: "uuids", size: "1M", ...extras },
+      ...cases("1M", ["urls", "text"], [1, 1e6]),
+      ...cases("1M", ["ids"]),
+      { input: "uuids", size: "1M", floors: [1, 10], ...extras },
       ...cases("1M", ["short-ids", "long-urls", "4kb"]),
       ...cases("1k", ["uuids", "short-ids"]),
-      ...cases("100M", ["urls", "text", "ids"]),
+      ...cases("100M", ["urls", "text", "ids"], [1]),
     ]);
     console.log(`# Node: version ${process.versions.node}. The 100M filters are nearly empty`);
     console.log(
@@ -45,6 +46,7 @@ const groups = {
     const rows = await measureStartUp({
       name: "Node, start-up",
       specifiers: { bloomwire: "bloomwire", bloomfilter: "bloomfilter" },
+      empty: import.meta.resolve("./empty.js"),
       repeats: 8,
       folder: scratch,
       runFresh: (job) =>
