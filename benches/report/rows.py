@@ -32,6 +32,11 @@ class Cell:
         best = min(rivals, key=self.others.__getitem__)
         return best, self.others[best] / self.ours
 
+    def floor(self) -> float | None:
+        """The time that the tightest floor took."""
+        times = (time for name, time in self.others.items() if name.startswith("floor:"))
+        return max(times, default=None)
+
 
 @dataclass
 class Run:

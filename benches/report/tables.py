@@ -1,8 +1,11 @@
 """A run as Markdown."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from .rows import OURS, Cell, Run
+
+GOAL = 2
 
 
 def duration(nanoseconds: float) -> str:
@@ -65,24 +68,59 @@ def interface_table(run: Run, interface: str) -> Iterator[str]:
     )
 
 
-def losses(run: Run) -> Iterator[str]:
-    lost = [
-        (rival[1], [interface, cell.keys, cell.capacity, cell.mode, cell.call, rival[0]])
+@dataclass(frozen=True)
+class Contest:
+    """A case that has a rival."""
+
+    interface: str
+    cell: Cell
+    rival: str
+    ratio: float
+
+    def ceiling(self) -> float | None:
+        """How many times as fast as the rival the floor is."""
+        floor = self.cell.floor()
+        return self.cell.others[self.rival] / floor if floor else None
+
+    def is_bounded(self) -> bool:
+        ceiling = self.ceiling()
+        return ceiling is not None and ceiling < GOAL
+
+    def row(self) -> list[str]:
+        cell, ceiling = self.cell, self.ceiling()
+        case = [self.interface, cell.keys, cell.capacity, cell.mode, cell.call]
+        return [*case, self.rival, times(self.ratio), times(ceiling) if ceiling else ""]
+
+
+def contest_table(contests: Iterable[Contest]) -> Iterator[str]:
+    rows = (contest.row() for contest in sorted(contests, key=lambda contest: contest.ratio))
+    labels = ["interface", "keys", "capacity", "mode", "call", "rival"]
+    return table(labels, ["our speed", "the floor's"], rows)
+
+
+def shortfalls(run: Run) -> Iterator[str]:
+    contests = [
+        Contest(interface, cell, *rival)
         for interface, cells in run.cells.items()
         for cell in cells
-        if (rival := cell.best_rival()) and rival[1] < 1
+        if (rival := cell.best_rival())
     ]
-    labels = ["interface", "keys", "capacity", "mode", "call", "to"]
-    return table(labels, ["our speed"], ([*row, times(ratio)] for ratio, row in sorted(lost)))
+    short = [contest for contest in contests if contest.ratio < GOAL]
+    lost = [contest for contest in short if contest.ratio < 1]
+    bounded = sum(contest.is_bounded() for contest in short)
+    yield "## Where it loses\n"
+    yield f"Of {len(contests)} cases with a rival, Bloomwire is at least twice as fast as the best"
+    yield f"in {len(contests) - len(short)}, and less far ahead in {len(short) - len(lost)}."
+    yield f"In {bounded} of the {len(short)} that fall short, not even the floor is twice as fast."
+    yield f"It is slower in these {len(lost)}:\n"
+    yield from contest_table(lost)
+    yield "\n## Where it could be further ahead\n"
+    yield "Here it leads by less than twice, and no floor that was measured rules that out.\n"
+    yield from contest_table(c for c in short if c.ratio >= 1 and not c.is_bounded())
 
 
 def document(run: Run) -> Iterator[str]:
-    ratios = [rival[1] for cells in run.cells.values() for c in cells if (rival := c.best_rival())]
-    won, lost = sum(ratio >= 2 for ratio in ratios), sum(ratio < 1 for ratio in ratios)
-    yield "## Where it loses\n"
-    yield f"Of {len(ratios)} cases with a rival, Bloomwire is at least twice as fast as the best"
-    yield f"in {won}, less far ahead in {len(ratios) - won - lost}, and slower in these {lost}:\n"
-    yield from losses(run)
+    yield from shortfalls(run)
     for interface in run.cells:
         yield f"\n## {interface}\n"
         yield from interface_table(run, interface)

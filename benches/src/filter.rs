@@ -1,6 +1,8 @@
 //! What the benchmarks ask of a filter, and how the crate's own filters do it.
 
 use std::hash::Hash;
+use std::hint::black_box;
+use std::sync::Mutex;
 
 use bloomwire::{BloomFilter, Key, Kind, Params, SharedFilter};
 
@@ -45,6 +47,12 @@ pub trait Filter<K> {
 
     fn add_each(&mut self, keys: &[K]) -> usize {
         count(keys, |key| self.add(key))
+    }
+
+    /// What sharing it between threads takes, for a filter that has one owner.
+    fn add_each_locked(&mut self, keys: &[K]) -> usize {
+        let locked = Mutex::new(self);
+        count(keys, |key| black_box(&locked).lock().unwrap().add(key))
     }
 
     fn count_present(&self, keys: &[K]) -> usize {

@@ -18,6 +18,8 @@ const KEYS_AT_100M: usize = 2 * MILLION;
 #[derive(Clone, Copy)]
 pub enum Calls {
     One,
+    /// Adds only, each under a lock that nobody else wants.
+    OneLocked,
     Batches(usize),
     AllCores,
 }
@@ -101,6 +103,7 @@ fn pass<K>(
 ) -> Duration {
     match calls {
         Calls::One => timed(|| one(filter)),
+        Calls::OneLocked => timed(|| filter.add_each_locked(keys)),
         Calls::Batches(size) => {
             filter.lay_out(keys, size);
             timed(|| batches(filter, size))
@@ -129,7 +132,8 @@ fn race_modes<K>(
 
 fn race_lookups<K>(label: &str, mut entrants: Vec<Entrant<K>>, keys: &[K]) {
     entrants.retain(|entrant| entrant.looks_up);
-    for Entrant { name, filter, .. } in &mut entrants {
+    for Entrant { name, filter, modes, .. } in &mut entrants {
+        modes.retain(|(_, calls)| !matches!(calls, Calls::OneLocked));
         let mut found = 0;
         filter.lay_out(keys, 1000);
         filter.look_up_batches(keys, 1000, &mut |answers| {

@@ -15,7 +15,7 @@ const CHUNK: usize = 256;
 pub(crate) const SLICE: usize = 16 * CHUNK;
 
 pub(crate) fn for_each_slice<K>(mut keys: impl Iterator<Item = K>, mut each: impl FnMut(&[K])) {
-    let mut slice = Vec::new();
+    let mut slice = Vec::with_capacity(keys.size_hint().0.min(SLICE));
     loop {
         slice.extend(keys.by_ref().take(SLICE));
         each(&slice);

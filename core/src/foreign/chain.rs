@@ -245,7 +245,13 @@ impl Chain {
         let (&last, earlier) = self.links.split_last().expect("a chain has a link");
         let hashes = last.hashes as usize;
         let keys_at_once = BITS_AT_ONCE.div_ceil(hashes);
-        let mut offsets = alloc::vec![0; keys_at_once.min(digests.len()) * hashes];
+        // One key's offsets usually need no allocation.
+        let (mut few, mut many) = ([0; 16], Vec::new());
+        let len = keys_at_once.min(digests.len()) * hashes;
+        let offsets = few.get_mut(..len).unwrap_or_else(|| {
+            many.resize(len, 0);
+            &mut many
+        });
         for (digests, answers) in digests.chunks(keys_at_once).zip(answers.chunks_mut(keys_at_once))
         {
             specialised!(self.scheme, |scheme| {

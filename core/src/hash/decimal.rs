@@ -2,7 +2,7 @@
 //!
 //! Formatting into a buffer and hashing that stalls the CPU, because wide loads cannot take
 //! their bytes from narrow stores still in flight. Here the digits stay in registers, eight to
-//! a word, and feed XXH3's formulas for 4 to 8, 9 to 16 and 17 to 32 bytes directly.
+//! a word, and feed XXH3's formulas for up to 3, 8, 16 and 32 bytes directly.
 
 use super::parts::{PRIME, SECRET, avalanche, fold, high_product, mix};
 use super::xxh3;
@@ -35,7 +35,13 @@ pub(super) fn hash_unsigned(number: u64, seed: u64) -> u64 {
 pub(super) fn hash_like_largest(numbers: &[u64], seed: u64, hashes: &mut [u64]) -> u64 {
     let pairs = hashes.iter_mut().zip(numbers);
     match numbers.iter().fold(0, |largest, &number| number.max(largest)) {
-        ..EIGHT_DIGITS => {
+        ..1000 => {
+            for (hash, &number) in pairs {
+                *hash = hash_up_to_3(number, seed);
+            }
+            0
+        }
+        1000..EIGHT_DIGITS => {
             for (hash, &number) in pairs {
                 *hash = hash_up_to_8(number, seed);
             }
@@ -84,6 +90,21 @@ fn padding(digits: u64) -> u32 {
 #[inline(always)]
 fn text_across(first: u64, second: u64, padding: u32) -> u64 {
     first >> padding | second << 1 << (63 - padding) | ASCII_ZEROS
+}
+
+/// For vectors. One at a time, formatting so few digits is faster.
+#[inline(always)]
+fn hash_up_to_3(number: u64, seed: u64) -> u64 {
+    let digits = digits(number);
+    // Zero has one digit.
+    let padding = padding(digits | 1 << 56);
+    let (text, length) = (digits >> padding, u64::from(8 - padding / 8));
+    let (first, middle) = (text & 0xFF, text >> (length / 2 * 8) & 0xFF);
+    let packed = first << 16 | middle << 24 | digits >> 56 | length << 8 | 0x3030_0030;
+    let mut hash = packed ^ ((SECRET[0] ^ SECRET[0] >> 32) & 0xFFFF_FFFF).wrapping_add(seed);
+    hash = (hash ^ hash >> 33).wrapping_mul(0xC2B2_AE3D_27D4_EB4F);
+    hash = (hash ^ hash >> 29).wrapping_mul(0x1656_67B1_9E37_79F9);
+    hash ^ hash >> 32
 }
 
 #[inline(always)]

@@ -1,17 +1,22 @@
 //! Hashing many keys at once, with the same results as one at a time.
 
-use super::{decimal, hash_key};
+use core::array;
+
+use super::{USUAL_LENGTHS, decimal, hash_key};
 use crate::kernel::{Lanes, prefetch};
 use crate::{Key, KeyRef};
 
 /// Keys that are hashed together. A set of them is a `u64`.
 const GROUP: usize = 64;
 
+/// Fewer texts than this, or half as many integers, do not repay being grouped.
+const FEW: usize = 16;
+
 /// Fills `hashes` for the first of `keys`, and shows each hash to `seen` as soon as it is known.
 /// Any further keys are only fetched into the cache, for the next call.
 #[inline(always)]
 pub(crate) fn hash_chunk<L: Lanes, K: Key>(
-    _: L,
+    lanes: L,
     keys: &[K],
     seed: u64,
     hashes: &mut [u64],
@@ -21,12 +26,18 @@ pub(crate) fn hash_chunk<L: Lanes, K: Key>(
         let (group, upcoming) = keys[start..].split_at(hashes.len());
         // Keys behind references are mostly neighbours in an array, so a sample fetches them all.
         upcoming.iter().skip(2 * GROUP).take(GROUP).step_by(4).for_each(Key::prefetch);
-        if L::WIDE && hash_integers(group, seed, hashes) {
+        if L::WIDE && group.len() >= FEW / 2 && hash_integers(group, seed, hashes) {
             for &hash in &*hashes {
                 seen(hash);
             }
+        } else if cfg!(not(target_family = "wasm")) && group.len() < FEW {
+            // In Wasm this shortcut is not worth its bytes.
+            for (key, hash) in group.iter().zip(hashes) {
+                *hash = hash_key(key, seed);
+                seen(*hash);
+            }
         } else {
-            hash_by_length(group, upcoming, seed, hashes, &seen);
+            hash_texts(lanes, group, upcoming, seed, hashes, &seen);
         }
     }
 }
@@ -52,25 +63,50 @@ fn hash_integers(keys: &[impl Key], seed: u64, hashes: &mut [u64]) -> bool {
     true
 }
 
-/// XXH3 branches on the length, and for keys of mixed lengths the mispredictions cost as much as
-/// the hashing. Taking the keys one code path at a time makes the branches predictable.
 #[inline(always)]
-fn hash_by_length<K: Key>(
+fn hash_texts<L: Lanes, K: Key>(
+    lanes: L,
     keys: &[K],
-    upcoming: &[K],
+    mut upcoming: &[K],
     seed: u64,
     hashes: &mut [u64],
     seen: &impl Fn(u64),
 ) {
-    let mut paths = [0; GROUP];
-    for (key, path) in keys.iter().zip(&mut paths) {
-        if let KeyRef::Bytes(bytes) = key.as_key() {
-            *path = PATH_OF_LENGTH[bytes.len().min(255)];
+    let (mut lengths, mut left) = ([0; GROUP], first(keys.len()));
+    for (key, length) in keys.iter().zip(&mut lengths) {
+        *length = bytes_of(key).len().min(255) as u8;
+        if L::WIDE {
+            // As in `hash_integers`.
+            core::hint::black_box(());
         }
     }
-    let planes = bit_planes::<3>(paths);
+    let is_usual = |length: u8| u8::from(USUAL_LENGTHS.contains(&length.into()));
+    let usual = if L::WIDE { bit_planes::<1>(lengths.map(is_usual))[0] } else { 0 };
+    if 2 * usual.count_ones() as usize > keys.len() {
+        let (eights, _) = keys.as_chunks::<8>();
+        for (index, eight) in eights.iter().enumerate() {
+            if let Some(next) = upcoming.as_chunks::<8>().0.get(index) {
+                next.iter().for_each(|key| request::<2>(bytes_of(key)));
+            }
+            let texts = array::from_fn(|at| bytes_of(&eight[at]));
+            let hashes = hashes.as_chunks_mut().0;
+            hashes[index] = lanes.hash_eight(texts, lengths.as_chunks().0[index], seed);
+            // A step behind, so that nothing waits for the vectors.
+            if index > 0 {
+                hashes[index - 1].iter().for_each(|&hash| seen(hash));
+            }
+        }
+        hashes[..8 * eights.len()].iter().rev().take(8).for_each(|&hash| seen(hash));
+        left &= !(usual & first(8 * eights.len()));
+        upcoming = &[];
+    }
+    if left == 0 {
+        return;
+    }
+    // XXH3 branches on the length, and for keys of mixed lengths the mispredictions cost as much
+    // as the hashing. Taking the keys one code path at a time makes the branches predictable.
+    let planes = bit_planes::<3>(lengths.map(|length| PATH_OF_LENGTH[usize::from(length)]));
     let mut upcoming = upcoming.iter();
-    let mut left = first(keys.len());
     while left != 0 {
         let leader = left.trailing_zeros();
         let like_leader = |plane: u64| plane ^ (plane >> leader & 1).wrapping_sub(1);
@@ -78,15 +114,31 @@ fn hash_by_length<K: Key>(
         left &= !same_path;
         for index in members(same_path) {
             // Out of order, the CPU's own prefetcher loses track of the keys' text.
-            if let Some(KeyRef::Bytes(bytes)) = upcoming.next().map(Key::as_key) {
-                prefetch(bytes.as_ptr());
-                prefetch(bytes.as_ptr_range().end.wrapping_sub(1));
+            match upcoming.next().map(bytes_of) {
+                Some(text) if lengths[index] > 96 => request::<7>(text),
+                Some(text) => request::<2>(text),
+                None => {}
             }
             let hash = hash_key(&keys[index], seed);
             hashes[index] = hash;
             seen(hash);
         }
     }
+}
+
+/// Nothing, for a key that is not text.
+#[inline(always)]
+fn bytes_of(key: &impl Key) -> &[u8] {
+    if let KeyRef::Bytes(bytes) = key.as_key() { bytes } else { &[] }
+}
+
+/// Starts to fetch this many cache lines of `text`: its last, and the rest from its start.
+#[inline(always)]
+fn request<const LINES: usize>(text: &[u8]) {
+    for line in 0..LINES - 1 {
+        prefetch(text.as_ptr().wrapping_add(text.len().min(64 * line)));
+    }
+    prefetch(text.as_ptr_range().end.wrapping_sub(1));
 }
 
 const PATH_OF_LENGTH: [u8; 256] = {

@@ -5,8 +5,11 @@ mod group;
 #[cfg(any(target_family = "wasm", test))]
 mod narrow;
 mod parts;
+#[cfg(target_arch = "x86_64")]
+pub(crate) mod wide;
 
 use alloc::vec::Vec;
+use core::ops::RangeInclusive;
 
 pub(crate) use group::hash_chunk;
 
@@ -14,12 +17,15 @@ use crate::batch::for_each_slice;
 use crate::kernel::{Job, Lanes};
 use crate::{Kernel, Key, KeyRef};
 
+/// The lengths of most text keys, for which XXH3 has one formula.
+const USUAL_LENGTHS: RangeInclusive<usize> = 17..=128;
+
 /// The hash that stands for `key` in every filter with this seed. See [`KeyRef::Hashed`].
 #[inline(always)]
 pub fn hash_key(key: impl Key, seed: u64) -> u64 {
     match key.as_key() {
         #[cfg(target_family = "wasm")]
-        KeyRef::Bytes(bytes) if narrow::LENGTHS.contains(&bytes.len()) => narrow::xxh3(bytes, seed),
+        KeyRef::Bytes(bytes) if USUAL_LENGTHS.contains(&bytes.len()) => narrow::xxh3(bytes, seed),
         KeyRef::Bytes(bytes) => xxh3(bytes, seed),
         KeyRef::Unsigned(number) => decimal::hash_unsigned(number, seed),
         KeyRef::Signed(number) => decimal::hash_signed(number, seed),
@@ -63,5 +69,10 @@ pub(crate) fn xxh3(bytes: &[u8], seed: u64) -> u64 {
 #[cfg(feature = "std")]
 #[inline(never)]
 fn xxh3_long(bytes: &[u8], seed: u64) -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    if seed == 0 && Kernel::best().is_avx512() {
+        // SAFETY: the CPU has AVX-512.
+        return unsafe { wide::xxh3_long(bytes) };
+    }
     twox_hash::XxHash3_64::oneshot_with_seed(seed, bytes)
 }

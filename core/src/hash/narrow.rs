@@ -1,12 +1,8 @@
 //! XXH3 of the usual key lengths for Wasm, where each 128-bit product would be a library call.
 
-use core::ops::RangeInclusive;
-
 use super::parts::{PRIME, avalanche, mix};
 
-pub(super) const LENGTHS: RangeInclusive<usize> = 17..=128;
-
-/// The length must be among [`LENGTHS`].
+/// The length must be among [`super::USUAL_LENGTHS`].
 #[inline(always)]
 pub(super) fn xxh3(bytes: &[u8], seed: u64) -> u64 {
     let len = bytes.len();
@@ -29,7 +25,7 @@ pub(super) fn xxh3(bytes: &[u8], seed: u64) -> u64 {
 fn agrees_with_the_library() {
     let bytes: [u8; 128] = core::array::from_fn(|index| (index * 167 + 13) as u8);
     for seed in [0, 7, 1 << 63, u64::MAX] {
-        for key in LENGTHS.map(|len| &bytes[..len]) {
+        for key in super::USUAL_LENGTHS.map(|len| &bytes[..len]) {
             assert_eq!(xxh3(key, seed), xxhash_rust::xxh3::xxh3_64_with_seed(key, seed));
         }
     }

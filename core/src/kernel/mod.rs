@@ -22,8 +22,13 @@ const OFFSET_TO_SHIFT: u64 = 0x0707_0707_0707_0707;
 
 /// The operations on a block. A value of the type proves that the CPU has its instructions.
 pub(crate) trait Lanes: Copy {
-    /// Whether the compiler can hash several integers at once with these instructions.
+    /// Whether these instructions hash several keys at once.
     const WIDE: bool = false;
+
+    /// XXH3 of those keys whose lengths are usual. `lengths` has theirs. Only if `WIDE`.
+    fn hash_eight(self, _keys: [&[u8]; 8], _lengths: [u8; 8], _seed: u64) -> [u64; 8] {
+        unreachable!("these instructions are not wide")
+    }
 
     fn load(self, block: &Block) -> Words;
 
@@ -94,6 +99,11 @@ impl Kernel {
             Choice::Neon => "neon",
             Choice::Portable => "portable",
         }
+    }
+
+    #[cfg(all(target_arch = "x86_64", feature = "std"))]
+    pub(crate) fn is_avx512(self) -> bool {
+        matches!(self.0, Choice::Avx512(_))
     }
 
     #[inline(always)]

@@ -148,6 +148,12 @@ impl Lanes for Avx512 {
     const WIDE: bool = true;
 
     #[inline(always)]
+    fn hash_eight(self, keys: [&[u8]; 8], lengths: [u8; 8], seed: u64) -> [u64; 8] {
+        // SAFETY: `self` proves AVX-512.
+        unsafe { crate::hash::wide::xxh3_of_eight(keys, lengths, seed) }
+    }
+
+    #[inline(always)]
     fn load(self, block: &Block) -> Words {
         // SAFETY: `self` proves AVX-512, and both types are 64 plain bytes.
         unsafe { transmute(load_whole(block)) }

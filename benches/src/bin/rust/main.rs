@@ -1,57 +1,63 @@
 //! Bloomwire beside the fastest Rust filters, hashing included. Prints rows for the report.
 //!
-//! Arguments, if any, name the groups to run: 1k, 1M, uuids, whole, 100M, kinds, threads, start-up.
+//! Arguments, if any, name the groups to run: 1k, 1M, uuids, whole, 100M, kinds, kernels, threads,
+//! start-up.
 
+mod floors;
 mod peers;
 
 use std::hint::black_box;
 use std::path::Path;
 use std::sync::RwLock;
 
-use bloomwire::{BloomFilter, Kind};
+use bloomwire::{BloomFilter, Kernel, Kind};
 use bloomwire_benches::filter::{Owned, Shared, TimedKey, filled, fillers};
-use bloomwire_benches::matrix::{self, BATCH, Calls, Entrant, Field, MILLION, Mode, ONE, Threaded};
+use bloomwire_benches::matrix::{self, BATCH, Calls, Entrant, Field, MILLION, Mode, ONE, Packed, Threaded};
 use bloomwire_benches::race::{ERROR_RATE, OURS, fresh_process, race, timed, wanted};
+use bloomwire_benches::url;
+use floors::{HASH_AND_READ, HashAndRead};
 use foldhash::fast::FixedState;
-use peers::{FASTBLOOM, Fastbloom, Growable, HashAlone, SBBF, Sbbf, empty_sbbf, load_sbbf, xxh3};
+use peers::{FASTBLOOM, Fastbloom, Growable, SBBF, Sbbf, empty_sbbf, load_sbbf, xxh3};
 
 /// A peer has no batches, so its loop stands beside each of our modes.
-const LOOP: &[Mode] = &[("*", Calls::One)];
+const LOOP: Mode = ("*", Calls::One);
+const LOCKED: Mode = ("one, shared", Calls::OneLocked);
 
 struct Filters {
     owned: Owned,
     shared: Shared,
     sbbf: Sbbf,
     fastbloom: Fastbloom,
-    hash: HashAlone,
+    floor: HashAndRead,
 }
 
 impl Filters {
     fn filled(capacity: usize, held: usize) -> Self {
         let ours = filled(capacity, held);
         Self {
+            floor: HashAndRead::new(&ours),
             shared: Shared::shared(&ours),
             owned: Owned::new(ours),
             sbbf: Sbbf::filled(capacity, held),
             fastbloom: Fastbloom::filled(capacity, held),
-            hash: HashAlone,
         }
     }
 }
 
 impl Field for Filters {
     fn entrants<K: TimedKey>(&mut self, modes: &[Mode]) -> Vec<Entrant<'_, K>> {
+        let shared = [(LOCKED.0, ONE.1), ("batch, shared", BATCH.1)];
+        let floors = [modes, &[LOCKED, shared[1]]].concat();
         let mut modes = modes.to_vec();
         if self.owned.now.params().capacity() >= MILLION as u64 {
             modes.push(("batch, all cores", Calls::AllCores));
         }
-        let shared = [("one, shared", ONE.1), ("batch, shared", BATCH.1)];
         vec![
             Entrant::new(OURS, &mut self.owned, &modes),
             Entrant::new(OURS, &mut self.shared, &shared).adds_only(),
-            Entrant::new(SBBF, &mut self.sbbf, LOOP),
-            Entrant::new(FASTBLOOM, &mut self.fastbloom, LOOP),
-            Entrant::new("floor: the hash alone", &mut self.hash, &[ONE]),
+            Entrant::new(SBBF, &mut self.sbbf, &[LOOP, LOCKED]),
+            Entrant::new(FASTBLOOM, &mut self.fastbloom, &[LOOP, LOCKED]),
+            Entrant::new(HASH_AND_READ, &mut self.floor, &floors),
         ]
     }
 
@@ -70,13 +76,17 @@ impl Field for Filters {
         let load = |_: &mut Self| timed(|| BloomFilter::load(ours).unwrap());
         let peer_load = |_: &mut Self| timed(|| load_sbbf(theirs));
         let mmap = |_: &mut Self| timed(|| BloomFilter::mmap(ours).unwrap());
-        let copying = "baseline: a plain copy";
+        let copying = "floor: a plain copy";
         let unions =
             [(OURS, &union as _), (FASTBLOOM, &peer_union as _), (copying, &plain_copy as _)];
         race(&case("union"), 1, self, &unions);
         race(&case("stats"), 1, self, &[(OURS, &stats), (copying, &plain_copy)]);
-        race(&case("save"), 1, self, &[(OURS, &save), (SBBF, &peer_save)]);
-        race(&case("load"), 1, self, &[(OURS, &load), (SBBF, &peer_load)]);
+        let plain = &folder.join("plain");
+        let replace = |_: &mut Self| timed(|| floors::replace(plain, &bytes));
+        let read = |_: &mut Self| timed(|| floors::read_and_hash(plain, &mut copy.borrow_mut()));
+        let (replacing, reading) = ("floor: write, sync and rename", "floor: read and checksum");
+        race(&case("save"), 1, self, &[(OURS, &save), (SBBF, &peer_save), (replacing, &replace)]);
+        race(&case("load"), 1, self, &[(OURS, &load), (SBBF, &peer_load), (reading, &read)]);
         race(&case("mmap"), 1, self, &[(OURS, &mmap), ("baseline: our load", &load)]);
         assert!(BloomFilter::load(ours).unwrap() == self.owned.now);
         assert!(load_sbbf(theirs).as_bytes() == self.sbbf.0.now.as_bytes());
@@ -89,10 +99,25 @@ fn measure_kind(label: &str, empty: BloomFilter, keys: &[Vec<&str>; 2]) {
     let mut growable = Growable::empty();
     let mut entrants = vec![Entrant::new(OURS, &mut ours, &[ONE, BATCH])];
     if grows {
-        entrants.push(Entrant::new("growable-bloom-filter", &mut growable, LOOP));
+        entrants.push(Entrant::new("growable-bloom-filter", &mut growable, &[LOOP]));
     }
     entrants.push(Entrant::new("baseline: our fixed filter", &mut fixed, &[ONE, BATCH]));
     matrix::measure(label, entrants, keys);
+}
+
+/// What a CPU without this one's best instructions would get.
+fn measure_kernels() {
+    let packed = Packed::workload(MILLION, url);
+    for kernel in Kernel::available().skip(1) {
+        let mut ours = Owned::new(filled(MILLION, 0).with_kernel(kernel));
+        let mut sbbf = Sbbf::filled(MILLION, 0);
+        let entrants = vec![
+            Entrant::new(OURS, &mut ours, &[ONE, BATCH]),
+            Entrant::new("baseline: sbbf-rs-safe, on AVX2", &mut sbbf, &[LOOP]),
+        ];
+        let label = format!("Rust, other kernels\turls, {kernel:?}\t1M");
+        matrix::measure(&label, entrants, &packed.each_ref().map(Packed::keys));
+    }
 }
 
 fn measure_two_threads() {
@@ -146,10 +171,14 @@ fn measure_start_up() {
 
 fn measure_all() {
     bloomwire::set_max_threads(1);
-    println!("# Rust: kernel {}", bloomwire::Kernel::best().name());
+    println!("# Rust: kernel {}", Kernel::best().name());
+    println!("# Rust, `one, shared`: the peers and the floor are behind a Mutex");
     matrix::measure_fixed("Rust", Filters::filled);
     if wanted("kinds") {
         matrix::for_each_kind("Rust", measure_kind);
+    }
+    if wanted("kernels") {
+        measure_kernels();
     }
     if wanted("threads") {
         measure_two_threads();

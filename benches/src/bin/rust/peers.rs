@@ -1,7 +1,6 @@
-//! The other Rust filters at their fastest settings, and the yardsticks.
+//! The other Rust filters at their fastest settings.
 
 use std::fs::File;
-use std::hint::black_box;
 use std::io::{Read, Write};
 use std::path::Path;
 
@@ -127,23 +126,5 @@ impl<K: TimedKey> Filter<K> for Growable {
     #[inline(always)]
     fn contains(&self, key: &K) -> bool {
         self.0.contains(key)
-    }
-}
-
-/// Hashes a key as Bloomwire does, and calls it present.
-pub struct HashAlone;
-
-impl<K: TimedKey> Filter<K> for HashAlone {
-    fn restore(&mut self) {}
-
-    #[inline(always)]
-    fn add(&mut self, key: &K) -> bool {
-        self.contains(key)
-    }
-
-    #[inline(always)]
-    fn contains(&self, key: &K) -> bool {
-        black_box(bloomwire::hash_key(key, 0));
-        true
     }
 }
