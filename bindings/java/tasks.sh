@@ -171,6 +171,9 @@ task_bench() {
   local inputs group race heap servers
   inputs=$("$ROOT/benches/tasks.sh" inputs)
   maven --activate-profiles bench package dependency:build-classpath -Dmaven.test.skip -Dmdep.outputFile=target/classpath
+  # The floor of start-up.
+  cc -shared -x c /dev/null -o bench/target/empty.so
+  jar --create --no-compress --file bench/target/empty.jar -C bench/target empty.so
   [ $# -gt 0 ] || set -- urls text ids uuids short-ids long-urls 4kb whole start-up redis
   for group in "$@"; do
     heap=2g servers=()
@@ -185,7 +188,7 @@ task_bench() {
     "${servers[@]}" java -Xms$heap -Xmx$heap -Xmn1g -XX:+UseParallelGC -XX:-ScavengeBeforeFullGC \
       -XX:+UseTransparentHugePages -XX:+AlwaysPreTouch --add-exports=java.base/sun.nio.ch=ALL-UNNAMED \
       -Dinputs="$inputs" -Djava.io.tmpdir="$here/bench/target" \
-      -cp "$here/bench/target/classes:$(cat bench/target/classpath)" "io.bloomwire.bench.$race" "$group"
+      -cp "$here/bench/target/classes:$here/bench/target/empty.jar:$(cat bench/target/classpath)" "io.bloomwire.bench.$race" "$group"
   done
 }
 

@@ -25,6 +25,10 @@ final class Heat {
       this.name = name;
       this.titles = titles;
     }
+
+    boolean isFloor() {
+      return name.startsWith("floor:");
+    }
   }
 
   Heat(String input, String capacity, Keys added) {
@@ -53,7 +57,9 @@ final class Heat {
     }
     entries.forEach(
         (contender, entry) ->
-            Best.check(contender.lookUp(added) == added.count(), entry.name + " lost keys"));
+            Best.check(
+                entry.isFloor() || contender.lookUp(added) == added.count(),
+                entry.name + " lost keys"));
     best.print();
   }
 
@@ -77,7 +83,9 @@ final class Heat {
           }
           offer(entry, name, "lookup", (System.nanoTime() - start) / count);
           double surplus = found / count - presentShares.get(name);
-          Best.check(surplus >= 0 && surplus < 0.02, entry.name + " found " + found + " " + name);
+          Best.check(
+              entry.isFloor() || surplus >= 0 && surplus < 0.02,
+              entry.name + " found " + found + " " + name);
         });
   }
 

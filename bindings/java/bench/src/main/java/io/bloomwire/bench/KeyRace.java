@@ -13,9 +13,6 @@ import io.bloomwire.bench.Contender.LockedDataSketches;
 import io.bloomwire.bench.Contender.Many;
 import io.bloomwire.bench.Contender.One;
 import io.bloomwire.bench.Contender.TwoThreads;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -35,7 +32,6 @@ public final class KeyRace {
   private static final int MILLION = 1_000_000;
   private static final int ROUNDS = 5;
   private static final Params FIXED = Params.plan(MILLION, ERROR_RATE);
-  private static final MethodHandle EMPTY_CALL = emptyCall();
 
   private final String input;
   private final Keys added;
@@ -48,14 +44,14 @@ public final class KeyRace {
   }
 
   /** The argument names the input. */
-  public static void main(String[] args) throws Throwable {
+  public static void main(String[] args) {
     var race = new KeyRace(args[0]);
     switch (race.input) {
       case "urls":
       case "text":
       case "ids":
         race.withGuavaFormat("1M", MILLION).run(ROUNDS, 1);
-        race.withGuavaFormat("100M", 100 * MILLION).run(3, 1);
+        race.withGuavaFormat("100M", 100 * MILLION).run(2, 1);
         break;
       case "uuids":
         race.uuids();
@@ -66,9 +62,10 @@ public final class KeyRace {
         break;
       default:
         // These have fewer keys, so the compiler needs more rounds.
-        race.rivals(race.heat("1M"), MILLION).run(2 * ROUNDS, 1);
+        race.rivals(race.heat("1M"), MILLION)
+            .enter(new KeyFloor(bitmap(MILLION), 1, false), "batch", KeyFloor.NAME, JAVA)
+            .run(2 * ROUNDS, 1);
     }
-    race.floor();
   }
 
   private Heat heat(String capacity) {
@@ -81,23 +78,30 @@ public final class KeyRace {
   }
 
   private Heat rivals(Heat heat, long capacity) {
-    return rivals(heat, capacity, List.of(JAVA));
+    return rivals(heat, bitmap(capacity), capacity, List.of(JAVA));
   }
 
-  private Heat rivals(Heat heat, long capacity, List<String> guavaTitles) {
+  private Heat rivals(Heat heat, long[] bitmap, long capacity, List<String> guavaTitles) {
     return ours(heat, Params.plan(capacity, ERROR_RATE), OURS, JAVA)
         .enter(
             new Guava(capacity, added.isNumeric()),
             "*",
             "Guava",
             guavaTitles.toArray(String[]::new))
-        .enter(new DataSketches(capacity), "*", "DataSketches", JAVA);
+        .enter(new DataSketches(capacity), "*", "DataSketches", JAVA)
+        .enter(new KeyFloor(bitmap, 1, true), "one", KeyFloor.NAME, JAVA);
+  }
+
+  private static long[] bitmap(long capacity) {
+    return new long[(int) (Params.plan(capacity, ERROR_RATE).bits() / Long.SIZE)];
   }
 
   private Heat withGuavaFormat(String label, long capacity) {
     var format = Params.guava(capacity, ERROR_RATE, added.isNumeric() ? Funnel.LONG : Funnel.UTF8);
-    return ours(
-        rivals(heat(label), capacity, List.of(JAVA, GUAVA_FORMAT)), format, OURS, GUAVA_FORMAT);
+    long[] bitmap = bitmap(capacity);
+    Heat heat = rivals(heat(label), bitmap, capacity, List.of(JAVA, GUAVA_FORMAT));
+    return ours(heat, format, OURS, GUAVA_FORMAT)
+        .enter(new KeyFloor(bitmap, format.hashes(), true), "one", KeyFloor.NAME, GUAVA_FORMAT);
   }
 
   private void uuids() {
@@ -111,6 +115,10 @@ public final class KeyRace {
     otherKinds();
     twoThreads();
     accuracy();
+    System.out.println(
+        "# Java: a key's floor copies it out of its string, reaches one random cache line (in"
+            + " Guava's format, one for each bit) and, unless in a batch, makes an empty JNI"
+            + " call.");
   }
 
   private void small() {
@@ -161,32 +169,5 @@ public final class KeyRace {
     double bits = (double) contender.bits() / added.count();
     double rate = (double) contender.lookUp(strangers) / strangers.count();
     System.out.printf(Locale.ROOT, "=\t%s\t%s\t%.2f\t%.6f%n", JAVA, name, bits, rate);
-  }
-
-  private void floor() throws Throwable {
-    var best = new Best();
-    for (int round = 0; round < ROUNDS; round++) {
-      long sum = 0;
-      long start = System.nanoTime();
-      for (int call = 0; call < MILLION; call++) {
-        sum += (int) EMPTY_CALL.invokeExact();
-      }
-      double nanos = (double) (System.nanoTime() - start) / MILLION;
-      Best.check(sum % MILLION == 0, "the empty call changed its answer");
-      for (String call : List.of("add", "lookup")) {
-        best.offer(nanos, JAVA, input, "1M", call, "one", "floor: an empty JNI call");
-      }
-    }
-    best.print();
-  }
-
-  private static MethodHandle emptyCall() {
-    try {
-      Class<?> bridge = Class.forName("io.bloomwire.Native");
-      return MethodHandles.privateLookupIn(bridge, MethodHandles.lookup())
-          .findStatic(bridge, "revision", MethodType.methodType(int.class));
-    } catch (ReflectiveOperationException failure) {
-      throw new AssertionError(failure);
-    }
   }
 }

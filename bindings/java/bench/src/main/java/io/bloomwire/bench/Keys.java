@@ -15,11 +15,16 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Keys {
   final String[] texts;
   final long[] numbers;
+
+  /** Whether the first text has a char beyond Latin-1. */
+  final boolean wide;
+
   private final Map<Integer, List<Keys>> splits = new ConcurrentHashMap<>();
 
   private Keys(String[] texts, long[] numbers) {
     this.texts = texts;
     this.numbers = numbers;
+    wide = texts.length > 0 && texts[0].chars().anyMatch(unit -> unit > 0xFF);
   }
 
   static Keys of(List<String> lines, boolean numeric) {

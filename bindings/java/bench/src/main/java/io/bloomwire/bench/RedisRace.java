@@ -56,6 +56,7 @@ public final class RedisRace {
     try {
       for (int round = 0; round < ROUNDS; round++) {
         race.both("one", 1, 3000);
+        race.roundTrips(3000);
         race.both("batch of 100", 100, 10_000);
         race.both("batch of 1,000", 1000, 10_000);
         race.theirs(MILLION, 10_000, 10_000);
@@ -93,6 +94,13 @@ public final class RedisRace {
         count,
         keys -> size == 1 ? count(filter.add(keys.get(0))) : filter.add(keys),
         keys -> size == 1 ? count(filter.contains(keys.get(0))) : filter.contains(keys));
+  }
+
+  private void roundTrips(int count) {
+    for (String call : List.of("add", "lookup")) {
+      String row = call + "\tone\tfloor: one round trip";
+      time(row, KEYS.subList(0, count), 1, keys -> count(!jedis.exists(keys.get(0))), 1);
+    }
   }
 
   private void million() {

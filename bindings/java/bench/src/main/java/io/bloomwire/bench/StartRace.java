@@ -1,6 +1,7 @@
 package io.bloomwire.bench;
 
 import java.io.File;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,12 +16,17 @@ import java.util.stream.Stream;
 public final class StartRace {
   private static final int ROUNDS = 10;
   private static final long KEY = 0;
-  private static final String EMPTY = "floor: an empty process";
+  private static final String EMPTY = "floor: an empty library from a jar";
   private static final Map<String, String> JARS =
       Map.of(
-          "bloomwire", "bloomwire-.*",
-          "Guava", "(guava|failureaccess)-.*",
-          "DataSketches", "datasketches-.*");
+          "bloomwire",
+          "bloomwire-.*",
+          "Guava",
+          "(guava|failureaccess)-.*",
+          "DataSketches",
+          "datasketches-.*",
+          EMPTY,
+          "empty.jar");
 
   private final Map<List<String>, Long> times = new HashMap<>();
 
@@ -32,12 +38,24 @@ public final class StartRace {
 
     /** The arguments are none, a library, or a library and its file. */
     public static void main(String[] args) throws IOException {
-      if (args.length == 1) {
+      if (args.length == 1 && args[0].equals(EMPTY)) {
+        loadEmptyLibrary();
+      } else if (args.length == 1) {
         // Java loads a library only when it is used.
         Library.named(args[0]).create(1);
       } else if (args.length == 2 && !finds(Library.named(args[0]), Path.of(args[1]))) {
         throw new AssertionError("a saved key is absent");
       }
+    }
+
+    private static void loadEmptyLibrary() throws IOException {
+      File file = new File(System.getProperty("java.io.tmpdir"), "empty.so");
+      try (var in = Child.class.getResourceAsStream("/empty.so");
+          var out = new FileOutputStream(file)) {
+        in.transferTo(out);
+      }
+      System.load(file.getAbsolutePath());
+      file.delete();
     }
 
     private static <F> boolean finds(Library<F> library, Path file) throws IOException {
@@ -53,6 +71,7 @@ public final class StartRace {
     var race = new StartRace();
     for (int round = 0; round < ROUNDS; round++) {
       race.time(List.of());
+      race.time(List.of(EMPTY));
       for (String name : Library.NAMES) {
         race.time(List.of(name));
         race.time(List.of(name, folder.resolve(name).toString()));
@@ -65,7 +84,8 @@ public final class StartRace {
       print("open and check", name, race.times.get(List.of(name, file.toString())));
       Files.delete(file);
     }
-    print("open and check", EMPTY, empty);
+    print("import", EMPTY, race.times.get(List.of(EMPTY)) - empty);
+    print("open and check", EMPTY, race.times.get(List.of(EMPTY)));
     Files.delete(folder);
   }
 
@@ -80,7 +100,9 @@ public final class StartRace {
             .filter(entry -> new File(entry).getName().matches(wanted))
             .collect(Collectors.joining(File.pathSeparator));
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    var command = new ArrayList<>(List.of(java, "-cp", classPath, Child.class.getName()));
+    String temporary = "-Djava.io.tmpdir=" + System.getProperty("java.io.tmpdir");
+    var command =
+        new ArrayList<>(List.of(java, temporary, "-cp", classPath, Child.class.getName()));
     command.addAll(args);
     if (args.size() == 2 && args.get(0).equals("DataSketches")) {
       // It needs this to map a file, but any such option slows a JVM's start.

@@ -35,7 +35,9 @@ public final class WholeRace<F> {
     System.out.println(
         "# Java: a peer's whole filter has a random half of its bits set, as a full one has. Every"
             + " save syncs, a union is in place, and only our load verifies a checksum. Guava"
-            + " counts bits as it adds, so its stats reads none.");
+            + " counts bits as it adds, so its stats reads none. The floor of stats reads the"
+            + " bitmap once, that of union reads two, and that of load reads into memory that is"
+            + " already in use.");
   }
 
   private static void race(String label, long capacity, int rounds) throws IOException {
@@ -44,12 +46,16 @@ public final class WholeRace<F> {
     for (String name : Library.NAMES) {
       parts.add(new WholeRace<>(Library.named(name), name, label, capacity, best));
     }
+    var floor =
+        new PlainBytes(capacity, (call, start) -> stop(best, label, call, PlainBytes.NAME, start));
     Path folder = Files.createTempDirectory("whole");
     for (int round = 0; round < rounds; round++) {
       for (WholeRace<?> part : parts) {
         System.gc();
         part.turn(folder.resolve(part.name));
       }
+      System.gc();
+      floor.turn(folder.resolve("plain"), SHORT_REPEATS);
     }
     Files.delete(folder);
     best.print();
@@ -72,25 +78,24 @@ public final class WholeRace<F> {
 
     // These can be so short that one call a turn would only time the interpreter.
     for (int repeat = 0; repeat < SHORT_REPEATS; repeat++) {
-      shortCalls(file);
+      stats();
+    }
+    for (int repeat = 0; library.canMap() && repeat < SHORT_REPEATS; repeat++) {
+      start = System.nanoTime();
+      F mapped = library.open(file);
+      stop("mmap", start);
+      checkAndClose(mapped);
     }
     Files.delete(file);
   }
 
-  private void shortCalls(Path file) throws IOException {
+  private void stats() {
     // Or else DataSketches would repeat its last answer.
     library.add(other, OTHER_KEY);
     long start = System.nanoTime();
     double fullness = library.stats(other);
     stop("stats", start);
     Best.check(fullness > 0, name + " is empty");
-
-    if (library.canMap()) {
-      start = System.nanoTime();
-      F mapped = library.open(file);
-      stop("mmap", start);
-      checkAndClose(mapped);
-    }
   }
 
   private void checkAndClose(F opened) {
@@ -99,6 +104,10 @@ public final class WholeRace<F> {
   }
 
   private void stop(String call, long start) {
+    stop(best, label, call, name, start);
+  }
+
+  private static void stop(Best best, String label, String call, String name, long start) {
     best.offer(System.nanoTime() - start, "Java, whole filter", "-", label, call, "one", name);
   }
 }
