@@ -236,6 +236,23 @@ typedef struct bloomwire_redis_options {
   double lease;
 } bloomwire_redis_options;
 
+// The arguments of a thread's next `bloomwire_staged_` call, which is otherwise the
+// `bloomwire_filter_` call of the same name. These are for hosts such as PHP, where passing an
+// argument costs more than a lookup. C programs gain nothing from them.
+typedef struct bloomwire_stage {
+  // Each call resets it to null. Write it first: if another call then comes in between, yours
+  // fails, and never runs on the other's arguments.
+  const struct bloomwire_filter *filter;
+  // The length in bytes of the key, or of a batch's `data`.
+  size_t size;
+  // The key of an `_int64` call.
+  int64_t number;
+  // A batch's layout. Its separator is NUL, and it has no `ends`.
+  bloomwire_layout layout;
+  // How many keys a batch has.
+  size_t count;
+} bloomwire_stage;
+
 // The caller owns the key until it completes or releases it, or its lease ends.
 #define BLOOMWIRE_CLAIM_ACQUIRED 1
 
@@ -581,6 +598,7 @@ bloomwire_status bloomwire_operation_reply(struct bloomwire_operation *operation
                                            size_t size);
 
 // Passes on some more of the source's keys. It may be called several times in one step.
+// Before the first step of an add_many, an update or a contains_many, it extends that batch.
 bloomwire_status bloomwire_operation_keys(struct bloomwire_operation *operation,
                                           const struct bloomwire_keys *keys);
 
@@ -721,6 +739,30 @@ bloomwire_status bloomwire_redis_filter_params(const struct bloomwire_redis_filt
 
 // Frees the handle, and leaves Redis as it is. Null is ignored.
 void bloomwire_redis_filter_free(struct bloomwire_redis_filter *filter);
+
+// This thread's stage, which stays where it is until the thread ends.
+struct bloomwire_stage *bloomwire_thread_stage(void);
+
+// Reads the staged `filter` and `size`.
+bloomwire_answer bloomwire_staged_add(const void *key);
+
+// Reads the staged `filter` and `size`.
+bloomwire_answer bloomwire_staged_contains(const void *key);
+
+// Reads the staged `filter` and `number`.
+bloomwire_answer bloomwire_staged_add_int64(void);
+
+// Reads the staged `filter` and `number`.
+bloomwire_answer bloomwire_staged_contains_int64(void);
+
+// Reads the staged `filter`, `layout`, `count` and `size`.
+bloomwire_status bloomwire_staged_update(const void *data);
+
+// Reads the staged `filter`, `layout`, `count` and `size`.
+bloomwire_status bloomwire_staged_add_many(const void *data, bool *answers);
+
+// Reads the staged `filter`, `layout`, `count` and `size`.
+bloomwire_status bloomwire_staged_contains_many(const void *data, bool *answers);
 
 // What went wrong in this thread's last failed call, as UTF-8, or "" if none has failed.
 // The string stays valid until the thread's next failure.

@@ -1,6 +1,7 @@
 //! The ways in which a batch of keys can lie in memory.
 
 use std::ffi::{CStr, c_char, c_void};
+use std::mem::replace;
 
 use bloomwire::{Key, KeyRef, Params};
 
@@ -59,6 +60,7 @@ pub(crate) unsafe fn visit<V: Visit>(
                 .visit(packed(items(data.cast(), size, "data")?, items(ends, count, "ends")?)?),
             BLOOMWIRE_KEYS_JOINED => {
                 let data = items(data.cast(), size, "data")?;
+                // SAFETY: separators are distinct places in `data`, and come in order.
                 visitor.visit(between(data, &separators(data, separator, count)?, 1))
             }
             BLOOMWIRE_KEYS_STRINGS => visitor.visit(strings(items(data.cast(), count, "data")?)?),
@@ -92,24 +94,49 @@ pub(crate) unsafe fn hashes(keys: Option<&bloomwire_keys>, params: &Params) -> O
 }
 
 fn packed<'a>(data: &'a [u8], ends: &'a [usize]) -> Outcome<impl Iterator<Item = &'a [u8]>> {
-    // Folded without an early exit, so that it is vectorised.
+    // The top bit shows a fall, or an end too large to subtract. Unlike comparing, this is
+    // vectorised on every CPU.
     let pairs = ends.iter().zip(ends.iter().skip(1));
-    let rises = pairs.fold(true, |rises, (end, next)| rises & (end <= next));
-    if !rises || ends.last().is_some_and(|&last| last > data.len()) {
+    let faults = pairs.fold(0, |faults, (&end, &next)| faults | end | next.wrapping_sub(end));
+    if faults > isize::MAX as usize || ends.last().is_some_and(|&last| last > data.len()) {
         return Err(Failure::invalid(format_args!("`ends` must not fall, or pass `size`")));
     }
-    Ok(between(data, ends, 0))
+    // SAFETY: that was the check.
+    Ok(unsafe { between(data, ends, 0) })
 }
 
-fn between<'a>(data: &'a [u8], ends: &'a [usize], gap: usize) -> impl Iterator<Item = &'a [u8]> {
+/// Each of `ends` must be at most `data.len()`, and at least `gap` above the one before.
+unsafe fn between<'a>(
+    data: &'a [u8],
+    ends: &'a [usize],
+    gap: usize,
+) -> impl Iterator<Item = &'a [u8]> {
     let mut start = 0;
-    ends.iter().map(move |&end| &data[std::mem::replace(&mut start, end + gap)..end])
+    // SAFETY: the caller's promise.
+    ends.iter().map(move |&end| unsafe { data.get_unchecked(replace(&mut start, end + gap)..end) })
 }
 
 /// Where each of `count` joined keys ends.
 fn separators(data: &[u8], separator: u8, count: usize) -> Outcome<Vec<usize>> {
     let mut ends = Vec::with_capacity(count.min(data.len() + 1));
-    ends.extend(memchr::memchr_iter(separator, data).take(count));
+    let mut scanned = 0;
+    // A search for each separator would take as long as hashing a short key.
+    #[cfg(target_arch = "x86_64")]
+    if data.len() / 256 < count {
+        for line in data.as_chunks().0 {
+            let mut places = places_of(separator, line);
+            while places != 0 {
+                ends.push(scanned + places.trailing_zeros() as usize);
+                places &= places - 1;
+            }
+            scanned += line.len();
+            if ends.len() >= count {
+                break;
+            }
+        }
+    }
+    let rest = memchr::memchr_iter(separator, &data[scanned..]).take(count);
+    ends.extend(rest.map(|place| scanned + place));
     if count > 0 || !data.is_empty() {
         ends.push(data.len());
     }
@@ -119,6 +146,21 @@ fn separators(data: &[u8], separator: u8, count: usize) -> Outcome<Vec<usize>> {
         )));
     }
     Ok(ends)
+}
+
+/// A bit for each place in `line` that holds `byte`.
+#[cfg(target_arch = "x86_64")]
+fn places_of(byte: u8, line: &[u8; 64]) -> u64 {
+    use std::arch::x86_64::{_mm_cmpeq_epi8, _mm_loadu_si128, _mm_movemask_epi8, _mm_set1_epi8};
+
+    line.as_chunks::<16>().0.iter().rfold(0, |places, part| {
+        // SAFETY: every x86-64 CPU has SSE2, and `part` has the 16 bytes that are read.
+        let found = unsafe {
+            let part = _mm_loadu_si128(part.as_ptr().cast());
+            _mm_movemask_epi8(_mm_cmpeq_epi8(part, _mm_set1_epi8(byte as i8)))
+        };
+        places << 16 | found as u64
+    })
 }
 
 #[repr(transparent)]

@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_void};
 use std::mem::{self, MaybeUninit};
 
 use bloomwire::Params;
-use bloomwire::remote::{self, Input, Operation, Request, Step};
+use bloomwire::remote::{self, Input, Operation, RemoteFilter, Request, Step};
 
 use crate::filter::{bloomwire_filter, create};
 use crate::keys::{bloomwire_keys, hashes};
@@ -61,7 +61,10 @@ pub struct bloomwire_step {
 
 /// A call on a filter in Redis, which does no I/O itself. Freeing it half way is safe.
 pub struct bloomwire_operation {
-    operation: Operation<'static, remote::Outcome>,
+    /// `None` until `begin` has run.
+    operation: Option<Running>,
+    /// Set until the first step of a call on a batch, which can take more keys until then.
+    begin: Option<Box<dyn FnOnce(Vec<u64>) -> Running>>,
     input: Input,
     /// Set while the operation waits for keys.
     source: Option<Params>,
@@ -69,6 +72,8 @@ pub struct bloomwire_operation {
     requests: Vec<bloomwire_request>,
     pub(crate) result: Option<remote::Outcome>,
 }
+
+type Running = Operation<'static, remote::Outcome>;
 
 /// What a `bloomwire_request` points into.
 struct Command {
@@ -100,9 +105,25 @@ impl Command {
 }
 
 impl bloomwire_operation {
+    const EMPTY: Self = Self {
+        operation: None,
+        begin: None,
+        input: Input::Nothing,
+        source: None,
+        commands: Vec::new(),
+        requests: Vec::new(),
+        result: None,
+    };
+
     fn step(&mut self) -> Outcome<bloomwire_step> {
         (self.source, self.commands) = (None, Vec::new());
-        let (kind, wait_ms) = match self.operation.resume(mem::take(&mut self.input)) {
+        if let Some(begin) = self.begin.take()
+            && let Input::Hashes(hashes) = mem::take(&mut self.input)
+        {
+            self.operation = Some(begin(hashes));
+        }
+        let Some(operation) = &mut self.operation else { return out_of_turn() };
+        let (kind, wait_ms) = match operation.resume(mem::take(&mut self.input)) {
             Step::Send(requests) => {
                 self.input =
                     Input::Replies(vec![Err("no reply was passed on".into()); requests.len()]);
@@ -134,15 +155,38 @@ pub(crate) fn start<T: Into<remote::Outcome> + 'static>(
     out: Option<&mut MaybeUninit<*mut bloomwire_operation>>,
     make: impl FnOnce() -> Outcome<Operation<'static, T>>,
 ) -> bloomwire_status {
-    let new = |operation| bloomwire_operation {
-        operation,
-        input: Input::Nothing,
-        source: None,
-        commands: Vec::new(),
-        requests: Vec::new(),
-        result: None,
-    };
-    status(|| put(out, || Ok(Box::into_raw(Box::new(new(make()?.map(T::into)))))))
+    hand_over(out, || {
+        let operation = Some(make()?.map(T::into));
+        Ok(bloomwire_operation { operation, ..bloomwire_operation::EMPTY })
+    })
+}
+
+/// Hands over an operation that runs `call` on `keys`, and on any that are passed on before its
+/// first step. The batch's pointers must follow the header's rules.
+pub(crate) unsafe fn start_on_keys<T: Into<remote::Outcome> + 'static>(
+    filter: Option<&bloomwire_redis_filter>,
+    keys: Option<&bloomwire_keys>,
+    call: fn(&RemoteFilter, Vec<u64>) -> Operation<'static, T>,
+    out: Option<&mut MaybeUninit<*mut bloomwire_operation>>,
+) -> bloomwire_status {
+    hand_over(out, || {
+        let filter = required(filter, "filter")?.0.clone();
+        let params = filter.params();
+        Ok(bloomwire_operation {
+            // SAFETY: the caller's promise.
+            input: Input::Hashes(unsafe { hashes(keys, &params)? }),
+            source: Some(params),
+            begin: Some(Box::new(move |hashes| call(&filter, hashes).map(T::into))),
+            ..bloomwire_operation::EMPTY
+        })
+    })
+}
+
+fn hand_over(
+    out: Option<&mut MaybeUninit<*mut bloomwire_operation>>,
+    make: impl FnOnce() -> Outcome<bloomwire_operation>,
+) -> bloomwire_status {
+    status(|| put(out, || Ok(Box::into_raw(Box::new(make()?)))))
 }
 
 pub(crate) fn out_of_turn<T>() -> Outcome<T> {
@@ -186,6 +230,7 @@ pub unsafe extern "C" fn bloomwire_operation_reply(
 }
 
 /// Passes on some more of the source's keys. It may be called several times in one step.
+/// Before the first step of an add_many, an update or a contains_many, it extends that batch.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_operation_keys(
     operation: Option<&mut bloomwire_operation>,
@@ -213,7 +258,8 @@ pub extern "C" fn bloomwire_operation_end_keys(
 ) -> bloomwire_status {
     status(|| {
         let operation = required(operation, "operation")?;
-        if operation.source.is_none() || !(failed || matches!(operation.input, Input::Nothing)) {
+        let has_source = operation.source.is_some() && operation.begin.is_none();
+        if !has_source || !(failed || matches!(operation.input, Input::Nothing)) {
             return out_of_turn();
         }
         operation.source = None;
@@ -303,7 +349,7 @@ pub extern "C" fn bloomwire_operation_take_ttl(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_operation_free(operation: *mut bloomwire_operation) {
     if !operation.is_null() {
-        // SAFETY: `start` made it from a box, and the caller gives it up.
+        // SAFETY: `hand_over` made it from a box, and the caller gives it up.
         drop(unsafe { Box::from_raw(operation) });
     }
 }

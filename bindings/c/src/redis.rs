@@ -7,8 +7,8 @@ use std::time::Duration;
 use bloomwire::remote::{Environment, Options, RemoteFilter};
 
 use crate::filter::{Retained, bloomwire_filter};
-use crate::keys::{bloomwire_keys, hashes};
-use crate::operation::{bloomwire_operation, start};
+use crate::keys::bloomwire_keys;
+use crate::operation::{bloomwire_operation, start, start_on_keys};
 use crate::params::{bloomwire_params, validated};
 use crate::pointers::{items, put, required};
 use crate::status::{Outcome, bloomwire_status, status};
@@ -39,17 +39,6 @@ fn settings(options: Option<&bloomwire_redis_options>) -> Options {
 
 fn open(filter: Option<&bloomwire_redis_filter>) -> Outcome<&RemoteFilter> {
     Ok(&required(filter, "filter")?.0)
-}
-
-/// The batch's pointers must follow the header's rules.
-unsafe fn on_keys<T>(
-    filter: Option<&bloomwire_redis_filter>,
-    keys: Option<&bloomwire_keys>,
-    call: fn(&RemoteFilter, Vec<u64>) -> T,
-) -> Outcome<T> {
-    let filter = open(filter)?;
-    // SAFETY: the caller's promise.
-    Ok(call(filter, unsafe { hashes(keys, &filter.params())? }))
 }
 
 /// Opens the filter called `name`.
@@ -134,7 +123,7 @@ pub unsafe extern "C" fn bloomwire_redis_filter_add_many(
     out: Option<&mut MaybeUninit<*mut bloomwire_operation>>,
 ) -> bloomwire_status {
     // SAFETY: the header's rules for a batch.
-    start(out, || unsafe { on_keys(filter, keys, RemoteFilter::add_many) })
+    unsafe { start_on_keys(filter, keys, RemoteFilter::add_many, out) }
 }
 
 /// Adds all the keys, in the fastest way.
@@ -145,7 +134,7 @@ pub unsafe extern "C" fn bloomwire_redis_filter_update(
     out: Option<&mut MaybeUninit<*mut bloomwire_operation>>,
 ) -> bloomwire_status {
     // SAFETY: the header's rules for a batch.
-    start(out, || unsafe { on_keys(filter, keys, RemoteFilter::update) })
+    unsafe { start_on_keys(filter, keys, RemoteFilter::update, out) }
 }
 
 /// Answers which keys may be present.
@@ -156,7 +145,7 @@ pub unsafe extern "C" fn bloomwire_redis_filter_contains_many(
     out: Option<&mut MaybeUninit<*mut bloomwire_operation>>,
 ) -> bloomwire_status {
     // SAFETY: the header's rules for a batch.
-    start(out, || unsafe { on_keys(filter, keys, RemoteFilter::contains_many) })
+    unsafe { start_on_keys(filter, keys, RemoteFilter::contains_many, out) }
 }
 
 /// Adds all the keys of `local`, which must have the same shape. The operation keeps it alive.

@@ -74,6 +74,19 @@ static void bitmaps_move_both_ways(void) {
   bloomwire_redis_filter_free(filter);
 }
 
+static void a_batch_grows_until_its_first_step(void) {
+  const bloomwire_keys a = {BLOOMWIRE_KEYS_JOINED, 1, "a", 1, NULL, 0};
+  const bloomwire_keys b = {BLOOMWIRE_KEYS_STRINGS, 1, words + 1, 0, NULL, 0};
+  OK(finish(bloomwire_redis_create("g", 1, &params, NULL, false, &operation), NULL));
+  bloomwire_redis_filter *filter = taken();
+  OK(bloomwire_redis_filter_add_many(filter, &a, &operation));
+  bloomwire_redis_filter_free(filter);
+  OK(bloomwire_operation_keys(operation, &b));
+  FAILS(bloomwire_operation_end_keys(operation, true), INVALID_ARGUMENT, "no such");
+  check_answers(bloomwire_operation_keys(operation, &a), "110");
+  FAILS(bloomwire_operation_keys(operation, &a), INVALID_ARGUMENT, "no such");
+}
+
 static void misuse_is_an_error(void) {
   bloomwire_operation *fresh = NULL;
   bloomwire_step step;
@@ -100,9 +113,10 @@ int main(void) {
   OK(bloomwire_params_plan(1000, 1e-6, 7, 2, &params));
   a_filter_lives_and_is_lost();
   bitmaps_move_both_ways();
+  a_batch_grows_until_its_first_step();
   misuse_is_an_error();
   bloomwire_operation_free(operation);
   redisFree(redis);
-  puts("C: 3 passed, 0 failed");
+  puts("C: 4 passed, 0 failed");
   return 0;
 }

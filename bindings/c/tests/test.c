@@ -64,6 +64,53 @@ static void every_layout_gives_the_same_keys(void) {
   }
 }
 
+// Separators at every place in and around the 64-byte lines in which they are sought.
+static void joined_keys_split_at_any_place(void) {
+  char data[200];
+  bool answers[3];
+  for (size_t place = 1; place < sizeof data - 1; place++) {
+    bloomwire_filter *filter = small_filter();
+    memset(data, 'x', sizeof data);
+    data[place] = '\xff';
+    bloomwire_keys keys = {BLOOMWIRE_KEYS_JOINED, 2, data, sizeof data, NULL, 0xff};
+    OK(bloomwire_filter_update(filter, &keys));
+    YES(bloomwire_filter_contains(filter, data, place));
+    YES(bloomwire_filter_contains(filter, data + place + 1, sizeof data - place - 1));
+    data[0] = '\xff';
+    for (keys.count = 1; keys.count < 3; keys.count++) {
+      FAILS(bloomwire_filter_contains_many(filter, &keys, answers), INVALID_ARGUMENT, "divide");
+    }
+    OK(bloomwire_filter_contains_many(filter, &keys, answers));
+    CHECK(answers[2]);
+    bloomwire_filter_free(filter);
+  }
+}
+
+static void ends_that_wrap_around_are_refused(void) {
+  bloomwire_filter *filter = small_filter();
+  const size_t ends[][3] = {{SIZE_MAX, 0, 1}, {SIZE_MAX / 2, SIZE_MAX - 1, 1}, {1, 0, 1}};
+  for (size_t i = 0; i < 3; i++) {
+    const bloomwire_keys keys = {BLOOMWIRE_KEYS_PACKED, 3, "a", 1, ends[i], 0};
+    FAILS(bloomwire_filter_update(filter, &keys), INVALID_ARGUMENT, "`ends`");
+  }
+  bloomwire_filter_free(filter);
+}
+
+static void staged_calls_use_their_filter_once(void) {
+  bloomwire_filter *filter = small_filter();
+  bloomwire_stage *stage = bloomwire_thread_stage();
+  bool answers[3];
+  *stage = (bloomwire_stage){.filter = filter, .size = 2};
+  YES(bloomwire_staged_add("42, and no more"));
+  FAILS(bloomwire_staged_contains("42"), NULL_POINTER, "`filter`");
+  *stage = (bloomwire_stage){.filter = filter, .number = 42};
+  YES(bloomwire_staged_contains_int64());
+  *stage = (bloomwire_stage){filter, .size = 6, .layout = BLOOMWIRE_KEYS_JOINED, .count = 3};
+  OK(bloomwire_staged_add_many("a\00042\000a", answers));
+  CHECK(answers[0] && !answers[1] && !answers[2]);
+  bloomwire_filter_free(filter);
+}
+
 static void a_bad_batch_changes_nothing(void) {
   bloomwire_filter *filter = small_filter(), *empty = small_filter();
   const size_t falling[] = {2, 1}, too_far[] = {1, 4}, wrapping[] = {SIZE_MAX, 1};
@@ -282,6 +329,9 @@ int main(int argc, char **argv) {
   void (*const tests[])(void) = {
       single_keys,
       every_layout_gives_the_same_keys,
+      joined_keys_split_at_any_place,
+      ends_that_wrap_around_are_refused,
+      staged_calls_use_their_filter_once,
       a_bad_batch_changes_nothing,
       null_pointers_are_errors,
       bad_requests_are_errors,
