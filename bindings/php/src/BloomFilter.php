@@ -7,11 +7,17 @@ namespace Bloomwire;
 use Bloomwire\Exception\{FormatException, InvalidArgumentException};
 use Bloomwire\Internal\{Abi, Batch, Foreign, Handle, Keys, Library, Status};
 use FFI;
+use FFI\CData;
 use ReflectionClass;
 
 // Imported, these compile to single instructions.
+use function array_merge;
+use function count;
+use function implode;
+use function is_array;
 use function is_int;
 use function is_string;
+use function str_repeat;
 use function strlen;
 
 /**
@@ -22,7 +28,11 @@ use function strlen;
  */
 final class BloomFilter
 {
+    /** Fewer keys are quicker one by one, which also never copies a huge key. */
+    private const FEWEST_KEYS = 5;
+
     private FFI $ffi;
+    private CData $stage;
     private Handle $handle;
 
     /** Whether the scheme takes every key, once that has been asked. */
@@ -132,10 +142,15 @@ final class BloomFilter
      */
     public function add(mixed $key): bool
     {
+        $stage = $this->stage;
         if (is_string($key)) {
-            $answer = $this->ffi->bloomwire_filter_add($this->handle->address, $key, strlen($key));
+            $stage->filter = $this->handle->address;
+            $stage->size = strlen($key);
+            $answer = $this->ffi->bloomwire_staged_add($key);
         } elseif (is_int($key)) {
-            $answer = $this->ffi->bloomwire_filter_add_int64($this->handle->address, $key);
+            $stage->filter = $this->handle->address;
+            $stage->number = $key;
+            $answer = $this->ffi->bloomwire_staged_add_int64();
         } else {
             throw Keys::refuse($key);
         }
@@ -149,10 +164,15 @@ final class BloomFilter
      */
     public function contains(mixed $key): bool
     {
+        $stage = $this->stage;
         if (is_string($key)) {
-            $answer = $this->ffi->bloomwire_filter_contains($this->handle->address, $key, strlen($key));
+            $stage->filter = $this->handle->address;
+            $stage->size = strlen($key);
+            $answer = $this->ffi->bloomwire_staged_contains($key);
         } elseif (is_int($key)) {
-            $answer = $this->ffi->bloomwire_filter_contains_int64($this->handle->address, $key);
+            $stage->filter = $this->handle->address;
+            $stage->number = $key;
+            $answer = $this->ffi->bloomwire_staged_contains_int64();
         } else {
             throw Keys::refuse($key);
         }
@@ -166,11 +186,18 @@ final class BloomFilter
      */
     public function update(iterable $keys): void
     {
-        foreach (Keys::chunks($keys) as $chunk) {
-            if (count($chunk) < Batch::FEWEST_KEYS) {
-                array_map($this->add(...), $chunk);
-            } else {
-                Batch::send('bloomwire_filter_update', [$this->handle->address], $chunk);
+        // Starting a generator would cost as much as a short batch.
+        if (is_array($keys) && count($keys) >= self::FEWEST_KEYS && $layout = Keys::layout($keys)) {
+            $this->send('bloomwire_staged_update', $layout, $keys);
+            return;
+        }
+        foreach (Keys::chunks($keys) as $layout => $chunk) {
+            if (count($chunk) >= self::FEWEST_KEYS) {
+                $this->send('bloomwire_staged_update', $layout, $chunk);
+                continue;
+            }
+            foreach ($chunk as $key) {
+                $this->add($key);
             }
         }
     }
@@ -184,9 +211,12 @@ final class BloomFilter
     public function addMany(iterable $keys): array
     {
         $this->isNative ??= $this->params()->scheme === 'native';
+        $layout = is_array($keys) ? Keys::layout($keys) : 0;
         // A lookup refuses the same keys as an add, and changes nothing.
-        $chunks = Keys::checkedChunks($keys, $this->isNative ? null : $this->containsMany(...));
-        return $this->ask($chunks, 'bloomwire_filter_add_many', 'add');
+        $chunks = $layout && $this->isNative
+            ? [$layout => $keys]
+            : Keys::checkedChunks($keys, $this->isNative ? null : $this->containsMany(...));
+        return $this->ask($chunks, 'bloomwire_staged_add_many', 'add');
     }
 
     /**
@@ -195,7 +225,9 @@ final class BloomFilter
      */
     public function containsMany(iterable $keys): array
     {
-        return $this->ask(Keys::chunks($keys), 'bloomwire_filter_contains_many', 'contains');
+        $layout = is_array($keys) ? Keys::layout($keys) : 0;
+        $chunks = $layout ? [$layout => $keys] : Keys::chunks($keys);
+        return $this->ask($chunks, 'bloomwire_staged_contains_many', 'contains');
     }
 
     /** A new filter with the keys of both, which must have the same shape and seed. */
@@ -337,6 +369,7 @@ final class BloomFilter
     private function open(string $function, mixed ...$arguments): void
     {
         $this->ffi = Library::get();
+        $this->stage = Library::stage();
         $this->handle = Handle::of('bloomwire_filter_free', $function, ...$arguments);
     }
 
@@ -349,23 +382,47 @@ final class BloomFilter
     }
 
     /**
-     * @param iterable<list<string|int>> $chunks
+     * @param iterable<int, array<string|int>> $chunks
      * @return list<bool>
      */
     private function ask(iterable $chunks, string $function, string $methodForOne): array
     {
-        $flags = '';
-        foreach ($chunks as $chunk) {
-            if (count($chunk) >= Batch::FEWEST_KEYS) {
-                $room = Library::room(count($chunk));
-                Batch::send($function, [$this->handle->address], $chunk, $room);
-                $flags .= $room;
+        $pieces = [];
+        foreach ($chunks as $layout => $chunk) {
+            if (count($chunk) >= self::FEWEST_KEYS) {
+                $flags = str_repeat("\0", count($chunk));
+                $this->send($function, $layout, $chunk, $flags);
+                Batch::appendAnswers($pieces, $flags);
                 continue;
             }
             foreach ($chunk as $key) {
-                $flags .= $this->$methodForOne($key) ? "\1" : "\0";
+                $pieces[] = $this->$methodForOne($key) ? [true] : [false];
             }
         }
-        return Batch::answers($flags);
+        return array_merge(...$pieces);
+    }
+
+    /**
+     * `Batch::send` through the stage, with no struct to make and no copy of the joined keys.
+     *
+     * @param array<string|int> $chunk
+     * @param string ...$room Receives the answers, if the call gives any.
+     */
+    private function send(string $function, int $layout, array $chunk, string ...$room): void
+    {
+        $bytes = $layout === Abi::KEYS_JOINED ? implode("\0", $chunk) : pack('q*', ...$chunk);
+        $stage = $this->stage;
+        $stage->filter = $this->handle->address;
+        $stage->layout = $layout;
+        $stage->count = count($chunk);
+        $stage->size = strlen($bytes);
+        $status = $this->ffi->$function($bytes, ...$room);
+        if ($status < 0) {
+            if (!Batch::mayHoldSeparator($status, $layout)) {
+                throw Status::exception($status);
+            }
+            $unstaged = str_replace('staged', 'filter', $function);
+            Batch::send($unstaged, [$this->handle->address], Abi::KEYS_PACKED, $chunk, ...$room);
+        }
     }
 }

@@ -207,8 +207,9 @@ final class RedisFilter
      */
     public function update(iterable $keys): void
     {
-        foreach ($this->slabsToAdd($keys) as $slab) {
-            $this->onKeys('bloomwire_redis_filter_update', $slab)->run($this->client);
+        $chunks = $this->chunksToAdd($keys);
+        foreach (Operation::onChunks('bloomwire_redis_filter_update', $this->handle->address, $chunks) as $operation) {
+            $operation->run($this->client);
         }
     }
 
@@ -218,7 +219,7 @@ final class RedisFilter
      */
     public function addMany(iterable $keys): array
     {
-        return Batch::answers($this->ask('bloomwire_redis_filter_add_many', $this->slabsToAdd($keys)));
+        return $this->ask('bloomwire_redis_filter_add_many', $this->chunksToAdd($keys));
     }
 
     /**
@@ -227,7 +228,7 @@ final class RedisFilter
      */
     public function containsMany(iterable $keys): array
     {
-        return Batch::answers($this->ask('bloomwire_redis_filter_contains_many', Keys::slabs($keys)));
+        return $this->ask('bloomwire_redis_filter_contains_many', Keys::chunks($keys));
     }
 
     /** The name as it was given, without the client's prefix. */
@@ -377,20 +378,18 @@ final class RedisFilter
 
     /**
      * @param iterable<mixed> $keys
-     * @return Generator<list<string|int>>
+     * @return Generator<int, list<string|int>>
      */
-    private function slabsToAdd(iterable $keys): Generator
+    private function chunksToAdd(iterable $keys): Generator
     {
+        // One operation has seen all its keys before it sends any.
+        if (is_array($keys) && count($keys) <= Operation::MOST_KEYS) {
+            return Keys::chunks($keys);
+        }
         $this->isNative ??= $this->params()->scheme === 'native';
         // An operation refuses keys as it is made. These are never run.
-        $vet = fn (array $chunk) => $this->onKeys('bloomwire_redis_filter_update', $chunk);
-        return Keys::slabs($keys, $this->isNative ? null : $vet);
-    }
-
-    /** @param list<string|int> $keys */
-    private function onKeys(string $function, array $keys): Operation
-    {
-        return Operation::onKeys($function, [$this->handle->address], $keys);
+        $vet = fn (array $keys) => Operation::onKeys('bloomwire_redis_filter_update', [$this->handle->address], $keys);
+        return Keys::checkedChunks($keys, $this->isNative ? null : $vet);
     }
 
     private function run(string $function, mixed ...$arguments): Handle
@@ -405,19 +404,19 @@ final class RedisFilter
     }
 
     /**
-     * @param iterable<list<string|int>> $slabs
-     * @return string A byte for each key.
+     * @param iterable<int, list<string|int>> $chunks
+     * @return list<bool>
      */
-    private function ask(string $function, iterable $slabs): string
+    private function ask(string $function, iterable $chunks): array
     {
-        $flags = '';
-        foreach ($slabs as $slab) {
-            $done = $this->onKeys($function, $slab)->run($this->client);
+        $pieces = [];
+        foreach (Operation::onChunks($function, $this->handle->address, $chunks) as $count => $operation) {
+            $done = $operation->run($this->client);
             // One more, since a string of one byte may be shared.
-            $room = Library::room(count($slab) + 1);
-            Status::check(Library::get()->bloomwire_operation_take_answers($done->address, $room, count($slab)));
-            $flags .= substr($room, 0, -1);
+            $room = Library::room($count + 1);
+            Status::check(Library::get()->bloomwire_operation_take_answers($done->address, $room, $count));
+            Batch::appendAnswers($pieces, substr($room, 0, -1));
         }
-        return $flags;
+        return array_merge(...$pieces);
     }
 }

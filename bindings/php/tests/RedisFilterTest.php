@@ -133,13 +133,16 @@ final class RedisFilterTest extends RedisTestCase
         self::assertStringEqualsFile("$folder->path/log", 'Fyyy');
     }
 
-    public function testABatchOfSeveralSlabsKeepsItsOrder(): void
+    public function testABatchOfSeveralOperationsKeepsItsOrder(): void
     {
-        $shared = RedisFilter::create(self::connect('phpredis'), self::freshName(), 600_000);
-        $local = new BloomFilter(600_000);
-        $shared->update(range(0, 600_000, 2));
-        $local->update(range(0, 600_000, 2));
-        self::assertTrue($local->containsMany(range(0, 600_000)) === $shared->containsMany(range(0, 600_000)));
+        $shared = RedisFilter::create(self::connect('phpredis'), self::freshName(), 1_100_000);
+        $local = new BloomFilter(1_100_000);
+        $even = range(0, 2_200_000, 2);
+        $shared->update($even);
+        $local->update($even);
+        $probes = range(0, 1_100_000);
+        self::assertTrue($local->containsMany($probes) === $shared->containsMany($probes));
+        self::assertTrue($local->equals($shared->snapshot()));
     }
 
     public function testBadInputSendsNothing(): void

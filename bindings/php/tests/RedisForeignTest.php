@@ -96,11 +96,13 @@ final class RedisForeignTest extends RedisTestCase
         $shared->add(7);
         $before = $client->get($name);
         // More keys than are sent in one piece.
-        $batch = [...range(1, 270_000), 'abc'];
+        $batch = [...range(1, 1_050_000), 'abc'];
         $calls = ['add' => 'abc', 'contains' => 'abc', 'containsMany' => [1, 'abc'], 'addMany' => $batch];
         foreach ($calls + ['update' => self::stream($batch)] as $method => $argument) {
             self::assertThrows(InvalidArgumentException::class, 'longs', fn () => $shared->$method($argument));
         }
+        $inOnePiece = array_slice($batch, -3000);
+        self::assertThrows(InvalidArgumentException::class, 'longs', fn () => $shared->update($inOnePiece));
         $open = fn (...$hints) => fn () => RedisFilter::openRedisson($client, $name, ...$hints);
         self::assertThrows(InvalidArgumentException::class, 'codec', $open());
         self::assertThrows(InvalidArgumentException::class, 'one of', $open('kryo', 'long'));

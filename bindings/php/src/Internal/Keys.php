@@ -12,17 +12,20 @@ use TypeError;
 
 // Imported, these compile to single instructions.
 use function count;
+use function is_array;
 use function is_int;
 use function is_string;
 use function strlen;
 
-/** @internal Checks keys, and cuts a batch into chunks that stay in the CPU's cache. */
+/**
+ * @internal Checks keys, and cuts a batch into chunks that stay in the CPU's cache.
+ *
+ * Each chunk comes under the `Abi::KEYS_` layout that suits it, as its index.
+ */
 final class Keys
 {
     private const CHUNK_KEYS = 1024;
     private const CHUNK_BYTES = 1 << 18;
-    private const SLAB_KEYS = 1 << 18;
-    private const SLAB_BYTES = 1 << 24;
 
     public static function bytes(mixed $key): string
     {
@@ -38,7 +41,7 @@ final class Keys
      * Gives the keys before a bad one, and then throws. A key longer than a chunk comes alone.
      *
      * @param iterable<mixed> $keys
-     * @return Generator<list<string|int>>
+     * @return Generator<int, list<string|int>>
      */
     public static function chunks(iterable $keys): Generator
     {
@@ -46,11 +49,35 @@ final class Keys
     }
 
     /**
+     * The layout for keys that are one good chunk as they stand, and otherwise 0.
+     *
+     * @param array<mixed> $keys
+     */
+    public static function layout(array $keys): int
+    {
+        if (count($keys) > self::CHUNK_KEYS) {
+            return 0;
+        }
+        if (is_int($keys[0] ?? null) && array_is_list($keys) && self::areInts($keys)) {
+            return Abi::KEYS_INT64;
+        }
+        $size = 0;
+        foreach ($keys as $key) {
+            if (is_string($key)) {
+                $size += strlen($key);
+            } elseif (!is_int($key)) {
+                return 0;
+            }
+        }
+        return $size <= self::CHUNK_BYTES ? Abi::KEYS_JOINED : 0;
+    }
+
+    /**
      * Gives nothing until every key has been read and checked.
      *
      * @param iterable<mixed> $keys
      * @param ?Closure(list<string|int>): mixed $vet Throws if the filter's scheme refuses a key of the chunk.
-     * @return Generator<list<string|int>>
+     * @return Generator<int, list<string|int>>
      */
     public static function checkedChunks(iterable $keys, ?Closure $vet = null): Generator
     {
@@ -71,61 +98,37 @@ final class Keys
     }
 
     /**
-     * Checks every key, and then gives them in pieces that are large enough for moving a bitmap to
-     * pay, yet fit the usual memory_limit.
-     *
-     * @param iterable<mixed> $keys
-     * @return Generator<list<string|int>>
-     */
-    public static function slabs(iterable $keys, ?Closure $vet = null): Generator
-    {
-        [$slab, $size] = [[], 0];
-        foreach (self::checkedChunks($keys, $vet) as $chunk) {
-            array_push($slab, ...$chunk);
-            $size += strlen(implode('', $chunk));
-            if ($size >= self::SLAB_BYTES || count($slab) >= self::SLAB_KEYS) {
-                yield $slab;
-                [$slab, $size] = [[], 0];
-            }
-        }
-        if ($slab !== []) {
-            yield $slab;
-        }
-    }
-
-    /**
      * @param list<mixed> $keys
-     * @return Generator<list<string|int>>
+     * @return Generator<int, list<string|int>>
      */
     private static function slices(array $keys): Generator
     {
         for ($start = 0; $start < count($keys); $start += self::CHUNK_KEYS) {
             $slice = array_slice($keys, $start, self::CHUNK_KEYS);
-            if (self::isChunk($slice)) {
-                yield $slice;
+            if ($layout = self::layout($slice)) {
+                yield $layout => $slice;
             } else {
                 yield from self::gathered($slice);
             }
         }
     }
 
-    /** @param list<mixed> $slice */
-    private static function isChunk(array $slice): bool
+    /** @param list<mixed> $keys */
+    private static function areInts(array $keys): bool
     {
-        $size = 0;
-        foreach ($slice as $key) {
-            if (is_string($key)) {
-                $size += strlen($key);
-            } elseif (!is_int($key)) {
-                return false;
+        foreach ($keys as $key) {
+            // Without OPcache, a negated test would take half as long again.
+            if (is_int($key)) {
+                continue;
             }
+            return false;
         }
-        return $size <= self::CHUNK_BYTES;
+        return true;
     }
 
     /**
      * @param iterable<mixed> $keys
-     * @return Generator<list<string|int>>
+     * @return Generator<int, list<string|int>>
      */
     private static function gathered(iterable $keys): Generator
     {
@@ -134,23 +137,23 @@ final class Keys
             foreach ($keys as $key) {
                 $length = is_string($key) ? strlen($key) : (is_int($key) ? 0 : throw self::refuse($key));
                 if (($size += $length) > self::CHUNK_BYTES || count($chunk) === self::CHUNK_KEYS) {
-                    yield $chunk;
+                    yield Abi::KEYS_JOINED => $chunk;
                     [$chunk, $size] = [[], $length];
                 }
                 $chunk[] = $key;
             }
         } catch (Throwable $failure) {
-            yield $chunk;
+            yield Abi::KEYS_JOINED => $chunk;
             throw $failure;
         }
-        yield $chunk;
+        yield Abi::KEYS_JOINED => $chunk;
     }
 
     /**
      * An iterator can be read only once, so its keys wait in a stream that overflows to a file.
      *
      * @param iterable<list<string|int>> $chunks
-     * @return Generator<list<string|int>>
+     * @return Generator<int, list<string|int>>
      */
     private static function spooled(iterable $chunks, ?Closure $vet): Generator
     {
@@ -166,7 +169,7 @@ final class Keys
         }
         rewind($spool);
         foreach ($sizes as $size) {
-            yield unserialize(stream_get_contents($spool, $size));
+            yield Abi::KEYS_JOINED => unserialize(stream_get_contents($spool, $size));
         }
     }
 }

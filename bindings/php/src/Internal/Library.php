@@ -12,10 +12,21 @@ use FFI\CData;
 final class Library
 {
     private static ?FFI $ffi = null;
+    private static ?CData $stage = null;
 
     public static function get(): FFI
     {
         return self::$ffi ??= self::open();
+    }
+
+    /**
+     * Where a `bloomwire_staged_` call finds its other arguments: FFI takes three times as long to
+     * pass one as to write a field. Write `filter` first, and reach the call with no other call
+     * or jump, at which PHP could run a signal handler that uses the stage too.
+     */
+    public static function stage(): CData
+    {
+        return self::$stage ??= self::get()->bloomwire_thread_stage()[0];
     }
 
     /**

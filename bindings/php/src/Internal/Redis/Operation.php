@@ -8,6 +8,7 @@ use Bloomwire\Internal\{Abi, Batch, Handle, Library, Status};
 use Exception;
 use FFI;
 use FFI\CData;
+use Generator;
 
 use function is_string;
 use function strlen;
@@ -15,6 +16,9 @@ use function strlen;
 /** @internal One call on a filter or a guard in Redis: the loop over the library's steps. */
 final class Operation
 {
+    /** Where `onChunks` ends an operation, to bound the library's memory. */
+    public const MOST_KEYS = 1 << 20;
+
     private const FREE = 'bloomwire_operation_free';
 
     /** A request or its reply can be a megabyte, and counts towards memory_limit. */
@@ -83,8 +87,34 @@ final class Operation
      */
     public static function onKeys(string $function, array $before, array $keys, mixed ...$after): self
     {
-        $start = static fn ($out) => Batch::send($function, $before, $keys, ...$after, ...[$out]);
+        $start = static fn ($out) => Batch::send($function, $before, Abi::KEYS_JOINED, $keys, ...$after, ...[$out]);
         return new self(new Handle(self::FREE, $start));
+    }
+
+    /**
+     * Gathers chunks into operations that are large enough for moving a bitmap to pay. The library
+     * keeps only their hashes, so they take nothing of memory_limit.
+     *
+     * @param iterable<int, list<string|int>> $chunks
+     * @return Generator<int, self> Each under its number of keys.
+     */
+    public static function onChunks(string $function, int $filter, iterable $chunks): Generator
+    {
+        [$operation, $count] = [null, 0];
+        foreach ($chunks as $layout => $chunk) {
+            if ($operation !== null) {
+                Batch::send('bloomwire_operation_keys', [$operation->handle->address], $layout, $chunk);
+            } elseif ($chunk !== []) {
+                $operation = self::onKeys($function, [$filter], $chunk);
+            }
+            if (($count += count($chunk)) >= self::MOST_KEYS) {
+                yield $count => $operation;
+                [$operation, $count] = [null, 0];
+            }
+        }
+        if ($operation !== null) {
+            yield $count => $operation;
+        }
     }
 
     /** Runs to the end. The handle that it gives holds the result, and must outlive its address. */

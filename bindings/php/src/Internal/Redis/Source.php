@@ -17,7 +17,7 @@ final class Source
 
     private readonly Closure $start;
 
-    /** @var ?Generator<list<string|int>> */
+    /** @var ?Generator<int, list<string|int>> */
     private ?Generator $chunks = null;
 
     public function __construct(callable $start)
@@ -32,7 +32,7 @@ final class Source
             $this->chunks ??= Keys::chunks(($this->start)());
             for (; $count < Abi::SOURCE_CHUNK && $this->chunks->valid(); $this->chunks->next()) {
                 if ($chunk = $this->chunks->current()) {
-                    Batch::send('bloomwire_operation_keys', [$operation], $chunk);
+                    Batch::send('bloomwire_operation_keys', [$operation], $this->chunks->key(), $chunk);
                     $count += count($chunk);
                 }
             }
