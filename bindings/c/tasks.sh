@@ -82,7 +82,7 @@ task_lint() {
   generate_header | diff include/bloomwire.h - || fail "the header is stale: run bindings/c/tasks.sh header"
   need compilers hiredis
   python_env clang clang-format==21.1.2 clang-tidy==21.1.1
-  local sources=(tests/*.c "$ROOT"/examples/c/*.c "$ROOT"/tests/languages/*.c)
+  local sources=({tests,bench,../php/bench}/*.c "$ROOT"/examples/c/*.c "$ROOT"/tests/languages/*.c)
   clang-format --dry-run --Werror "${sources[@]}" tests/*.h "$ROOT"/examples/c/*.h
   clang-tidy --quiet "${sources[@]}" -- -std=c99 -D_POSIX_C_SOURCE=200809L -Iinclude
 }
@@ -119,10 +119,15 @@ task_test() {
   task_run tests/layered.c
 }
 
+# bench [GROUP...]: the groups are those of the Rust benchmark.
 task_bench() {
   task_build >/dev/null
   local libraries=("$prefix"/lib/libbloomwire.[sd]*)
   "$ROOT/benches/tasks.sh" bench_c "${libraries[0]}" "$@"
+  if [[ $# = 0 || " $* " = *" redis "* ]]; then
+    wrapper=(timed_with_redis)
+    task_run bench/redis.c "$("$ROOT/benches/tasks.sh" inputs)"
+  fi
 }
 
 task_demo() { task_run "$ROOT/examples/c/demo.c" "$@"; }

@@ -63,7 +63,7 @@ task_test() {
   task_dist
   need fpm clients
   have phpunit || debian phpunit
-  with_redis phpunit --bootstrap tests/bootstrap.php --do-not-cache-result \
+  with_redis phpunit -d memory_limit=512M --bootstrap tests/bootstrap.php --do-not-cache-result \
     --fail-on-warning --fail-on-risky "$@" tests
 }
 
@@ -72,7 +72,9 @@ task_bench() {
   need package fpm clients
   local group jit=(-d opcache.enable_cli=1 -d opcache.jit=tracing -d opcache.jit_buffer_size=32M)
   BENCH_INPUTS=$("$ROOT/benches/tasks.sh" inputs)
-  export BENCH_INPUTS
+  export BENCH_INPUTS BENCH_FLOOR=$TARGET/php/floor.so
+  have cc || debian gcc
+  cc -O2 -shared -fPIC bench/floor.c -o "$BENCH_FLOOR"
   [ $# -gt 0 ] || set -- keys jit whole kinds start-up request redis
   for group in "$@"; do
     case $group in

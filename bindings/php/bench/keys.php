@@ -8,9 +8,10 @@ declare(strict_types=1);
 namespace Bloomwire\Bench;
 
 use Bloomwire\BloomFilter;
-use Bloomwire\Internal\Library;
 
 require __DIR__ . '/bootstrap.php';
+
+const FLOOR = 'floor: a bare FFI call';
 
 $interface = $argv[1];
 $turns = 5;
@@ -19,29 +20,29 @@ $newFilters = fn (string $size): array => [
     new BloomFilter(CAPACITIES[$size], ERROR_RATE),
     new PureFilter(CAPACITIES[$size], ERROR_RATE),
 ];
-$emptyCalls = fn (array $keys) => function () use ($keys): void {
-    $ffi = Library::get();
-    foreach ($keys as $key) {
-        $ffi->bloomwire_filter_free(0);
-    }
-};
 
-// $slice gives a turn's keys. The peer takes lane 0, and our modes the lanes after it.
-$measure = function (array $case, array $filters, array $modes, callable $slice) use ($interface, $turns, $emptyCalls) {
+// $slice gives a turn's keys. The peer takes lane 0, our modes the lanes after it, and then their floors.
+$measure = function (array $case, array $filters, array $modes, callable $slice) use ($interface, $turns) {
     [$ours, $pure] = $filters;
     $call = end($case);
+    $floor = new Floor($ours->params()->bitmapSize);
     $contenders = ["*\tpure PHP" => fn (int $turn) => calls($pure, $call, 1, $slice(0, $turn))];
-    foreach ($modes as $mode => $size) {
-        $lane = count($contenders);
+    foreach (array_keys($modes) as $index => $mode) {
+        [$size, $lane, $floorLane] = [$modes[$mode], 1 + $index, 1 + $index + count($modes)];
         $contenders["$mode\tbloomwire"] = fn (int $turn) => calls($ours, $call, $size, $slice($lane, $turn));
+        $contenders["$mode\t" . FLOOR] = fn (int $turn) => $floor->calls($size, $slice($floorLane, $turn));
     }
-    $contenders["one\tfloor: an empty FFI call"] = fn (int $turn) => $emptyCalls($slice(0, $turn));
-    report([$interface, ...$case], race($contenders, $turns, count($slice(0, 0))));
+    $times = race($contenders, $turns, count($slice(0, 0)));
+    // A batch may be sent one key at a time, which spares long keys a copy.
+    foreach (array_keys($modes) as $mode) {
+        $times["$mode\t" . FLOOR] = min($times["$mode\t" . FLOOR], $times["one\t" . FLOOR]);
+    }
+    report([$interface, ...$case], $times);
 };
 
 // No two runs get the same keys, so every add is new and none finds its keys in the cache.
 $slices = function (array $keys, array $modes) use ($turns): callable {
-    $count = min(30_000, intdiv(count($keys), $turns * (count($modes) + 1)));
+    $count = min(30_000, intdiv(count($keys), $turns * (2 * count($modes) + 1)));
     return fn (int $lane, int $turn): array => array_slice($keys, ($lane * $turns + $turn) * $count, $count);
 };
 
@@ -102,7 +103,8 @@ foreach (['urls', 'text', 'ids'] as $name) {
 }
 printf(
     "# %s, %s: times include the loop. The pure PHP filter is this benchmark's own, and its array takes twice its bits."
-        . " The 100M filters hold 1 to 3 million keys.\n",
+        . " The 100M filters hold 1 to 3 million keys. The floor is a method that passes the keys to C,"
+        . " which reads their bytes and one random line of a bitmap.\n",
     $interface,
     PHP_VERSION,
 );
