@@ -29,7 +29,7 @@ use function strlen;
 final class BloomFilter
 {
     /** Fewer keys are quicker one by one, which also never copies a huge key. */
-    private const FEWEST_KEYS = 5;
+    private const FEWEST_KEYS = 3;
 
     private FFI $ffi;
     private CData $stage;
@@ -187,7 +187,7 @@ final class BloomFilter
     public function update(iterable $keys): void
     {
         // Starting a generator would cost as much as a short batch.
-        if (is_array($keys) && count($keys) >= self::FEWEST_KEYS && $layout = Keys::layout($keys)) {
+        if (is_array($keys) && $layout = Keys::layout($keys)) {
             $this->send('bloomwire_staged_update', $layout, $keys);
             return;
         }

@@ -65,7 +65,7 @@ final class KeysTest extends TestCase
             fn ($index) => "at $index",
             array_keys($keys),
         ), $keys)];
-        foreach ([0, 1, 4, 5, 9, 1024, 1025, 2500] as $count) {
+        foreach ([0, 1, 2, 3, 9, 1024, 1025, 2500] as $count) {
             foreach ($makers as $make) {
                 [$keys, $probes] = [[], []];
                 while (count($keys) < $count) {
