@@ -51,13 +51,21 @@ export async function gunzip(bytes: Uint8Array<ArrayBuffer>): Promise<Uint8Array
 }
 
 async function collect(body: ReadableStream<Uint8Array> | null): Promise<Uint8Array<ArrayBuffer>> {
+  const reader = body?.getReader();
+  const chunks: Uint8Array[] = [];
   let length = 0;
-  const limit = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, out) {
-      length += chunk.length;
-      if (length > MAX_BYTES) throw new BloomwireError("OutOfMemory", "the filter is over 2 GiB");
-      out.enqueue(chunk);
-    },
-  });
-  return new Uint8Array(await new Response(body?.pipeThrough(limit)).arrayBuffer());
+  for (let chunk; (chunk = (await reader?.read())?.value); chunks.push(chunk)) {
+    length += chunk.length;
+    if (length > MAX_BYTES) {
+      await reader?.cancel();
+      throw new BloomwireError("OutOfMemory", "the filter is over 2 GiB");
+    }
+  }
+  const bytes = new Uint8Array(length);
+  let end = 0;
+  for (const chunk of chunks) {
+    bytes.set(chunk, end);
+    end += chunk.length;
+  }
+  return bytes;
 }

@@ -106,8 +106,8 @@ export class BloomFilter {
 
   /** Downloads a stored filter, gzipped or not. A cached copy is revalidated by default. */
   static async fetch(url: string | URL | Request, init?: RequestInit): Promise<BloomFilter> {
-    start();
-    const bytes = await download(url, init);
+    // The Wasm compiles while the request is on its way.
+    const [bytes] = await Promise.all([download(url, init), Promise.resolve().then(start)]);
     try {
       return readStored(...sourceOf(bytes));
     } catch (error) {
@@ -290,7 +290,8 @@ export class BloomFilter {
   /** Asks about the hashes in the scratch area, and leaves the answers there. */
   #probe(add: 0 | 1, count: number): void {
     if (this.#isForeign) {
-      this.#open().askDigests(add === 1, count);
+      const error = this.#open().askDigests(add === 1, count);
+      if (error) throw error;
     } else if (this.#params.kind === "fixed") {
       wasm.ask_hashes(this.#live(), add, scratch, count);
     } else if (!this.#open().askLayers(add === 1, count)) {

@@ -8,7 +8,7 @@ use alloc::{boxed::Box, vec::Vec};
 use bloomwire::{KeyRef, Params, Scheme, append_wtf8};
 use wasm_bindgen::prelude::*;
 
-use crate::error::Result;
+use crate::error::{BloomwireError, Result, Thrown};
 use crate::filter::{Filter, Source};
 use crate::keys::{Scratch, scratch};
 
@@ -79,16 +79,20 @@ pub fn to_wtf8(units: &[u16]) -> Vec<u8> {
 
 #[wasm_bindgen]
 impl Filter {
-    /// The counterpart of `ask_hashes`.
+    /// The counterpart of `ask_hashes`. It gives the error, since a `Result` would cross through
+    /// memory, at a tenth of a call's time.
     #[wasm_bindgen(js_name = askDigests)]
-    pub fn ask_digests(&mut self, add: bool, count: usize) -> Result<()> {
+    pub fn ask_digests(&mut self, add: bool, count: usize) -> Option<BloomwireError> {
         // SAFETY: there is one thread, and no JavaScript runs while this borrow lasts.
         let Scratch { words, answers, .. } = unsafe { &mut *scratch() };
         let filter = self.get_mut();
         for (answer, &digest) in answers[..count].iter_mut().zip(words.as_chunks().0) {
             let key = KeyRef::Digest(digest);
-            *answer = if add { filter.try_add(key)? } else { filter.try_contains(key)? };
+            match if add { filter.try_add(key) } else { filter.try_contains(key) } {
+                Ok(yes) => *answer = yes,
+                Err(error) => return Some(Thrown::from(error).0.unchecked_into()),
+            }
         }
-        Ok(())
+        None
     }
 }

@@ -7,7 +7,8 @@ use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(raw_module = "#error")]
 extern "C" {
-    type BloomwireError;
+    #[wasm_bindgen(typescript_type = "Error")]
+    pub type BloomwireError;
 
     #[wasm_bindgen(constructor)]
     fn new(code: &str, message: &str) -> BloomwireError;
