@@ -6,9 +6,10 @@
 use std::ffi::{CStr, c_int};
 use std::ptr::null_mut;
 
-use bloomwire::{Key, KeyRef, SharedFilter};
+use bloomwire::{Key, SharedFilter};
 use pyo3::{ffi, prelude::*, types::PyType};
 
+use crate::keys::Hashed;
 use crate::{errors::exception, filter::BloomFilter, keys};
 
 const ADD_DOC: &CStr = c"add($self, key, /)\n--\n\n\
@@ -66,10 +67,17 @@ unsafe fn answer<const ADDS: bool>(this: Object, key: Object) -> Option<bool> {
         let this = Borrowed::from_ptr_or_opt(Python::assume_attached(), this).unwrap_unchecked();
         let this = this.cast_unchecked::<BloomFilter>();
         let filter = &this.get().0;
-        if let Some(text) = keys::read_ascii(key) {
-            ask::<ADDS>(filter, text).map_err(raise).ok()
+        // Each type of key is asked in one place only, so that the compiler inlines it there.
+        if let Some(bytes) = keys::read_ascii(key).or_else(|| keys::read_bytes(key)) {
+            ask::<ADDS>(filter, bytes).map_err(raise).ok()
         } else if let Some(number) = keys::integer::read_usual(key) {
             ask::<ADDS>(filter, number).map_err(raise).ok()
+        } else if ffi::PyUnicode_CheckExact(key) != 0
+            && let params = filter.params()
+            && params.is_native()
+            && let Some(text) = keys::read_str(key)
+        {
+            ask::<ADDS>(filter, Hashed(text.hash(params.shape().seed))).map_err(raise).ok()
         } else {
             answer_plain::<ADDS>(filter, key)
         }
@@ -88,11 +96,7 @@ unsafe fn answer_plain<const ADDS: bool>(filter: &SharedFilter, key: Object) -> 
         return unsafe { answer_unusual::<ADDS>(filter, key) };
     };
     let keeps_surrogates = filter.params().scheme().keeps_surrogates();
-    let answer = plain.with_key(keeps_surrogates, |key| match key {
-        KeyRef::Bytes(bytes) => ask::<ADDS>(filter, bytes),
-        _ => ask::<ADDS>(filter, key),
-    });
-    answer.map_err(raise).ok()
+    plain.with_key(keeps_surrogates, |key| ask::<ADDS>(filter, key)).map_err(raise).ok()
 }
 
 /// # Safety

@@ -107,20 +107,36 @@ fn plain(key: Bound<'_, PyAny>) -> PyResult<Bound<'_, PyAny>> {
 pub unsafe fn read<'a>(key: Object) -> Option<Plain<'a>> {
     // SAFETY: each type is checked before its layout is used, and all three are immutable.
     unsafe {
-        if ffi::PyUnicode_CheckExact(key) != 0 {
-            read_ascii(key)
-                .map_or_else(|| read_str(key), |text| Some(Plain::Ready(KeyRef::Bytes(text))))
+        if let Some(bytes) = read_ascii(key).or_else(|| read_bytes(key)) {
+            Some(Plain::Ready(KeyRef::Bytes(bytes)))
         } else if ffi::PyLong_CheckExact(key) != 0 {
             integer::read(key).map(Plain::Ready)
-        } else if ffi::PyBytes_Check(key) != 0 {
-            let bytes = from_raw_parts(ffi::PyBytes_AS_STRING(key).cast(), ffi::Py_SIZE(key) as _);
-            Some(Plain::Ready(KeyRef::Bytes(bytes)))
         } else if ffi::PyUnicode_Check(key) != 0 {
-            read_str(key)
+            read_str(key).map(Plain::Text)
+        } else if ffi::PyBytes_Check(key) != 0 {
+            Some(Plain::Ready(KeyRef::Bytes(contents(key))))
         } else {
             None
         }
     }
+}
+
+/// An exact `bytes`.
+///
+/// # Safety
+/// `key` outlives `'a`.
+#[inline(always)]
+pub unsafe fn read_bytes<'a>(key: Object) -> Option<&'a [u8]> {
+    // SAFETY: the type is checked.
+    unsafe { (ffi::PyBytes_CheckExact(key) != 0).then(|| contents(key)) }
+}
+
+/// # Safety
+/// `bytes` is a `bytes` that outlives `'a`.
+#[inline(always)]
+unsafe fn contents<'a>(bytes: Object) -> &'a [u8] {
+    // SAFETY: the caller's promise.
+    unsafe { from_raw_parts(ffi::PyBytes_AS_STRING(bytes).cast(), ffi::Py_SIZE(bytes) as usize) }
 }
 
 /// The usual `str`, whose ASCII follows its header.
@@ -149,7 +165,7 @@ pub unsafe fn read_ascii<'a>(key: Object) -> Option<&'a [u8]> {
 /// # Safety
 /// As for `read`, and `key` is a `str`.
 #[inline(always)]
-unsafe fn read_str<'a>(key: Object) -> Option<Plain<'a>> {
+pub unsafe fn read_str<'a>(key: Object) -> Option<Text<'a>> {
     // SAFETY: a ready string has `len` units of its kind at `data`.
     unsafe {
         #[cfg(not(Py_3_12))]
@@ -158,10 +174,10 @@ unsafe fn read_str<'a>(key: Object) -> Option<Plain<'a>> {
             return None;
         }
         let (data, len) = (ffi::PyUnicode_DATA(key), ffi::PyUnicode_GET_LENGTH(key) as usize);
-        Some(Plain::Text(match ffi::PyUnicode_KIND(key) {
+        Some(match ffi::PyUnicode_KIND(key) {
             ffi::PyUnicode_1BYTE_KIND => Text::Latin1(from_raw_parts(data.cast(), len)),
             ffi::PyUnicode_2BYTE_KIND => Text::Ucs2(from_raw_parts(data.cast(), len)),
             _ => Text::Ucs4(from_raw_parts(data.cast(), len)),
-        }))
+        })
     }
 }

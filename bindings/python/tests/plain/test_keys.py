@@ -50,7 +50,10 @@ def test_subclasses_and_buffers(f):
     class Name(str):
         pass
 
-    keys = ["x", Name("a"), Name("é"), enum.IntEnum("E", "one").one, bytearray(b"b"), "y"]
+    class Blob(bytes):
+        pass
+
+    keys = [Blob(b"x"), Name("a"), Name("é"), enum.IntEnum("E", "one").one, bytearray(b"b"), "y"]
     keys += [memoryview(b"c-d")[::2], array.array("B", b"e")]
     assert_same_keys(f, keys, ["x", "a", "é", "1", "b", "y", "cd", "e"])
 
