@@ -17,13 +17,12 @@ export function encode(bytes: Uint8Array, order: number[]): string {
 }
 
 export function decode(text: string, order: number[]): Uint8Array<ArrayBuffer> {
-  // Decoded in place. Bytes are read twice as fast as a string's characters.
-  const bytes = new TextEncoder().encode(text);
+  const bytes = new Uint8Array(text.length);
   let length = 0;
-  for (let index = 0; index < bytes.length;) {
-    let rank = (bytes[index++] as number) - FIRST;
+  for (let index = 0; index < text.length;) {
+    let rank = text.charCodeAt(index++) - FIRST;
     if (rank >= SINGLES)
-      rank = SINGLES + (rank - SINGLES) * BASE + (bytes[index++] as number) - FIRST;
+      rank = SINGLES + (rank - SINGLES) * BASE + text.charCodeAt(index++) - FIRST;
     bytes[length++] = order[rank] as number;
   }
   return bytes.subarray(0, length);
