@@ -12,7 +12,9 @@ use std::sync::RwLock;
 
 use bloomwire::{BloomFilter, Kernel, Kind};
 use bloomwire_benches::filter::{Owned, Shared, TimedKey, filled, fillers};
-use bloomwire_benches::matrix::{self, BATCH, Calls, Entrant, Field, MILLION, Mode, ONE, Packed, Threaded};
+use bloomwire_benches::matrix::{
+    self, BATCH, Calls, Entrant, Field, MILLION, Mode, ONE, Packed, Threaded,
+};
 use bloomwire_benches::race::{ERROR_RATE, OURS, fresh_process, race, timed, wanted};
 use bloomwire_benches::url;
 use floors::{HASH_AND_READ, HashAndRead};
