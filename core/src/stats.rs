@@ -80,10 +80,20 @@ impl Job for Count<'_> {
     #[inline(always)]
     fn run(self, lanes: impl Lanes) -> (u64, f64) {
         let (mut ones, mut patterns) = (0, 0.0);
-        for block in self.0 {
-            let counts = lanes.load(block).map(|word| u64::from(word.count_ones()));
-            ones += counts.iter().sum::<u64>();
-            patterns += counts.iter().product::<u64>() as i64 as f64;
+        for blocks in self.0.chunks(64) {
+            // A block's counts are packed in a word, so that the next loop takes several at once.
+            let mut packed = [0; 64];
+            for (slot, block) in packed.iter_mut().zip(blocks) {
+                *slot = u64::from_le_bytes(lanes.load(block).map(|word| word.count_ones() as u8));
+            }
+            let mut products = 0;
+            for counts in packed {
+                let count = |lane: usize| counts >> (8 * lane) & 0xFF;
+                let four = |first| (first..first + 4).map(count).product::<u64>() & 0xFFFF_FFFF;
+                ones += (0..LANES).map(count).sum::<u64>();
+                products += four(0) * four(4);
+            }
+            patterns += products as i64 as f64;
         }
         (ones, patterns / power(64.0, LANES as u64) / self.0.len() as f64)
     }
