@@ -273,3 +273,24 @@ fn it_works_in_a_cluster_and_behind_a_prefix() {
         assert!(client.get_connection().unwrap().exists::<_, bool>(config).unwrap());
     }
 }
+
+#[test]
+fn a_publish_under_another_encoding_is_an_error_and_never_a_miss() {
+    on_each_server(|_, redis| {
+        let under = |codec, key_type| {
+            filter_of(Params::redisson(1000, 0.0001, codec, key_type).unwrap(), 0..100)
+        };
+        let (kryo, text) =
+            (under(Codec::Kryo5, KeyType::String), under(Codec::String, KeyType::String));
+        let incompatible = Filter(ErrorKind::Incompatible);
+        let reader = RedisFilter::create_with(redis, "f", *kryo.params(), DEFAULTS).unwrap();
+        // Nothing records the codec of a filter that was only created.
+        let writer = RedisFilter::publish(redis, "f", &text, DEFAULTS).unwrap();
+        assert_fails(reader.contains(redis, 7), incompatible);
+        assert_fails(reader.add(redis, 7), incompatible);
+        assert_fails(RedisFilter::create_with(redis, "f", *kryo.params(), DEFAULTS), incompatible);
+        assert_fails(RedisFilter::publish(redis, "f", &kryo, DEFAULTS), incompatible);
+        RedisFilter::publish(redis, "f", &under(Codec::String, KeyType::Long), DEFAULTS).unwrap();
+        assert_has(redis, &writer, 0..100);
+    });
+}

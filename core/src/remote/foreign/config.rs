@@ -2,6 +2,7 @@
 
 use alloc::{format, string::String, string::ToString, vec::Vec};
 
+use super::recognise::agree;
 use super::state::WITNESSES;
 use crate::remote::error::{Fault, text};
 use crate::remote::operation::Io;
@@ -24,7 +25,7 @@ pub(super) struct Found {
 pub(super) struct Config {
     pub bits: u64,
     pub hashes: u32,
-    /// Empty until a `publish`.
+    /// Empty until a `publish`, which writes its scheme's code and a random number, in hex.
     pub edition: String,
     request: Option<(u64, f64)>,
 }
@@ -57,6 +58,19 @@ impl Config {
     pub fn of(params: &Params, edition: String) -> Self {
         let request = Some((params.capacity(), params.error_rate()));
         Self { bits: params.bits(), hashes: params.hashes(), edition, request }
+    }
+
+    pub fn published(params: &Params, token: u64) -> Self {
+        Self::of(params, format!("{:04x}{:012x}", params.scheme().code(), token >> 16))
+    }
+
+    /// Fails if the bitmap was published under an encoding of keys that `scheme` would miss.
+    pub fn require_encoding(&self, scheme: Scheme) -> crate::Result<()> {
+        let code = self.edition.get(..4).and_then(|code| u16::from_str_radix(code, 16).ok());
+        match code.map(Scheme::from_code).transpose()? {
+            Some(published) if !agree(published, scheme) => published.require_same(scheme),
+            _ => Ok(()),
+        }
     }
 
     fn parse(fields: &[u8]) -> Option<Self> {

@@ -151,10 +151,13 @@ async fn open(
     if !is_redisson {
         check_length(io, &first, found.len).await?;
     }
-    if members.is_empty() {
-        return Ok(Live(Arc::new(first)));
+    let chosen = match members {
+        [] => first,
+        _ => state(recognise(io, &first, schemes, members).await?)?,
+    };
+    if let Some(config) = &found.config {
+        config.require_encoding(chosen.params.scheme())?;
     }
-    let chosen = state(recognise(io, &first, schemes, members).await?)?;
     Ok(Live(Arc::new(chosen)))
 }
 

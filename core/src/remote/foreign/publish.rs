@@ -1,6 +1,6 @@
 //! Putting a filter that was built in memory where its owner will find it.
 
-use alloc::{format, string::String, sync::Arc, vec, vec::Vec};
+use alloc::{string::String, sync::Arc, vec, vec::Vec};
 use core::ops::Deref;
 
 use super::Live;
@@ -41,14 +41,17 @@ async fn publish(
     options.validate()?;
     let params = *table.params();
     let new = match params.scheme() {
-        Scheme::Redisson(..) => Some(Config::of(&params, format!("{token:x}"))),
+        Scheme::Redisson(..) => Some(Config::published(&params, token)),
         Scheme::SpringRecipe(_) => None,
         _ => Err(Error::NotApplicable("a filter from Guava or RedisBloom cannot live in Redis"))?,
     };
     let found = Found::inspect(io, name, new.is_some()).await?;
     match &found.config {
-        // Redisson's open handles would answer "absent" for every key at another size.
-        Some(old) => old.params(params.scheme())?.require_same_placement(&params)?,
+        // Redisson's open handles would answer "absent" for every key.
+        Some(old) => {
+            old.params(params.scheme())?.require_same_placement(&params)?;
+            old.require_encoding(params.scheme())?;
+        }
         None if found.len > 0 => return Err(RedisError::Foreign { key: text(name) }),
         None => {}
     }

@@ -59,14 +59,19 @@ pub(super) async fn recognise(
 
 /// Of the schemes that never disagree with another, the one that takes the most keys.
 fn widest_that_agrees(schemes: &[Scheme]) -> Option<Scheme> {
-    let samples = |&scheme: &Scheme| SAMPLES.map(|sample| digest(scheme, sample.as_bytes()));
-    let agree = |left: &Scheme, right: &Scheme| {
-        let mut pairs = samples(left).into_iter().zip(samples(right));
-        pairs.all(|(left, right)| left.zip(right).is_none_or(|(left, right)| left == right))
-    };
-    let safe = schemes.iter().filter(|scheme| schemes.iter().all(|other| agree(scheme, other)));
-    safe.min_by_key(|scheme| samples(scheme).iter().filter(|sample| sample.is_none()).count())
-        .copied()
+    let schemes = schemes.iter().copied();
+    let safe = schemes.clone().filter(|&one| schemes.clone().all(|other| agree(one, other)));
+    safe.min_by_key(|&scheme| samples(scheme).iter().filter(|sample| sample.is_none()).count())
+}
+
+/// Whether every key that both schemes take has the same bits under both.
+pub(super) fn agree(left: Scheme, right: Scheme) -> bool {
+    let mut pairs = samples(left).into_iter().zip(samples(right));
+    pairs.all(|(left, right)| left.zip(right).is_none_or(|(left, right)| left == right))
+}
+
+fn samples(scheme: Scheme) -> [Option<Digest>; SAMPLES.len()] {
+    SAMPLES.map(|sample| digest(scheme, sample.as_bytes()))
 }
 
 fn digest(scheme: Scheme, key: &[u8]) -> Option<Digest> {

@@ -121,6 +121,7 @@ impl State {
             None if has_config => Err(RedisError::Missing { key: config_name(&self.key) }),
             _ if found.len == 0 => Err(RedisError::Missing { key: text(&self.key) }),
             Some(config) if is_new_edition(config) => {
+                config.require_encoding(self.params.scheme())?;
                 let mut belief = self.belief.lock();
                 // Another call may have followed already, and learnt more since.
                 if belief.config == used.config {
