@@ -17,7 +17,7 @@ fn redisson(codec: Codec, key_type: KeyType) -> Params {
 
 type Chunks = Vec<(u64, Vec<u8>)>;
 
-fn dumps() -> Vec<(Value, Chunks)> {
+pub fn dumps() -> Vec<(Value, Chunks)> {
     let dumps: Vec<Value> =
         serde_json::from_str(include_str!("../../../tests/vectors/redisbloom.json")).unwrap();
     let chunk = |pair: &Value| (pair[0].as_u64().unwrap(), from_hex(pair[1].as_str().unwrap()));

@@ -8,6 +8,8 @@ mod files;
 #[cfg(feature = "foreign")]
 mod foreign;
 #[cfg(feature = "layered")]
+#[cfg(all(feature = "foreign", feature = "layered"))]
+mod golden;
 mod layered;
 #[cfg(target_os = "linux")]
 mod processes;

@@ -5,6 +5,7 @@ mod calls;
 mod cluster;
 mod faults;
 mod foreign;
+mod golden;
 mod guard;
 mod interruptions;
 mod layered;
