@@ -1,5 +1,5 @@
 # Each part has a tasks.sh, which installs what it needs. `make test PARTS=core` runs one part.
-PARTS = core bindings/cli bindings/c bindings/python bindings/wasm bindings/php bindings/java examples/browser examples/storefront tests benches
+PARTS = core bindings/cli bindings/c bindings/python bindings/wasm bindings/php bindings/java examples/browser examples/storefront tests fuzz benches
 
 .PHONY: demo test lint bench dist
 .NOTPARALLEL:
