@@ -9,8 +9,9 @@ use std::time::{Duration, Instant};
 use redis::{Client, Connection, InfoDict, RedisResult};
 use tempfile::TempDir;
 
-/// A `redis-server` from `PATH` on a free loopback port, which stores nothing and stops on drop.
+/// A `redis-server` from `PATH` on a free loopback port, which saves only if told to and stops on drop.
 pub struct RedisServer {
+    command: Command,
     process: Child,
     port: u16,
     _folder: TempDir,
@@ -40,6 +41,14 @@ impl RedisServer {
             }
         }
         Err("redis-server did not start within 30 seconds".into())
+    }
+
+    /// Ends it as a crash would, and starts it again on the same port and files.
+    pub fn kill_and_restart(&mut self) -> Result<(), Box<dyn Error>> {
+        self.process.kill()?;
+        self.process.wait()?;
+        self.process = self.command.spawn()?;
+        self.wait_for("PING", "PONG")
     }
 
     /// The server's `redis://` URL.
@@ -84,14 +93,15 @@ impl RedisServer {
     fn spawn(program: &OsStr, options: &[&str]) -> Result<Self, Box<dyn Error>> {
         let port = free_port()?;
         let folder = TempDir::new()?;
-        let process = Command::new(program)
+        let mut command = Command::new(program);
+        let process = command
             .args(["--bind", "127.0.0.1", "--port", &port.to_string(), "--save", ""])
             .args(options)
             .current_dir(folder.path())
             .stdout(Stdio::null())
             .spawn()
             .map_err(|cause| format!("cannot start redis-server: {cause}"))?;
-        Ok(Self { process, port, _folder: folder })
+        Ok(Self { command, process, port, _folder: folder })
     }
 }
 

@@ -50,23 +50,33 @@ where
     join(len.div_ceil(size) as usize, PARTS_AT_ONCE, chunk).await
 }
 
-pub(super) async fn download(
-    io: &Io,
-    place: &Place,
-    header: &Header,
-    out: &mut [u8],
-) -> Result<(), Fault> {
-    let out = &Mutex::new(out);
+/// Fills `out` with what `read` gives for each of its chunks.
+pub(super) async fn gather<F>(out: &mut [u8], read: impl Fn(Range<u64>) -> F) -> Result<(), Fault>
+where
+    F: Future<Output = Result<Vec<u8>, Fault>>,
+{
+    let (len, out, read) = (out.len() as u64, &Mutex::new(out), &read);
     let each = |Range { start, end }| async move {
-        let bytes =
-            READ.run(io, &place.key, &[&header.bytes, &ranges(once(start), end - start)]).await?;
+        let bytes = read(start..end).await?;
         if bytes.len() as u64 != end - start {
             return Err(RedisError::BadReply.into());
         }
         out.lock()[start as usize..end as usize].copy_from_slice(&bytes);
         Ok(())
     };
-    in_chunks(header.bitmap_len(), CHUNK, each).await.map(drop)
+    in_chunks(len, CHUNK, each).await.map(drop)
+}
+
+pub(super) async fn download(
+    io: &Io,
+    place: &Place,
+    header: &Header,
+    out: &mut [u8],
+) -> Result<(), Fault> {
+    let read = |Range { start, end }| async move {
+        READ.run(io, &place.key, &[&header.bytes, &ranges(once(start), end - start)]).await
+    };
+    gather(out, read).await
 }
 
 /// ORs `bits` into the shard, and into its staging key if it has one, which must be of its shape.
@@ -85,7 +95,7 @@ pub(super) async fn upload(
         let range = ranges(once(start), end - start);
         let pieces: [&[u8]; 5] = [&range, &bytes, &place.suffixes.staging, &range, &bytes];
         let pieces = if header.next.is_some() { &pieces[..] } else { &pieces[..2] };
-        place.write(io, header, false, pieces).await.map(drop)
+        place.write(io, header, None, pieces).await.map(drop)
     };
     in_chunks(header.bitmap_len(), CHUNK, each).await.map(drop)
 }

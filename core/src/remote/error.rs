@@ -44,6 +44,11 @@ pub enum RedisError {
     )]
     Replaced { key: String },
     #[error(
+        "{key:?} has lost keys that were added, as after a restart or a failover of Redis: rebuild \
+         it, or open it again to accept the loss"
+    )]
+    WentBack { key: String },
+    #[error(
         "the key {key:?} holds something other than what Bloomwire expects there, and was left alone"
     )]
     Foreign { key: String },
@@ -97,7 +102,7 @@ pub enum RedisErrorKind {
     Filter(ErrorKind),
     /// The filter, or a shard of it, is not there.
     Missing,
-    /// The name now holds another filter than the one that was opened.
+    /// The name now holds another filter than the one that was opened, or an older state of it.
     Replaced,
     /// The key holds something that is not this filter.
     Foreign,
@@ -125,7 +130,7 @@ impl RedisError {
                 RedisErrorKind::Filter(ErrorKind::InvalidArgument)
             }
             Self::Missing { .. } | Self::NoBitmap { .. } => RedisErrorKind::Missing,
-            Self::Replaced { .. } => RedisErrorKind::Replaced,
+            Self::Replaced { .. } | Self::WentBack { .. } => RedisErrorKind::Replaced,
             Self::Foreign { .. } => RedisErrorKind::Foreign,
             Self::Busy { .. } | Self::Unsettled { .. } | Self::LeaseLost { .. } => {
                 RedisErrorKind::Busy

@@ -5,12 +5,14 @@
 //! is left after the shard is chosen, and those are the hashes that this file passes around.
 
 use alloc::{vec, vec::Vec};
+use core::convert::identity;
 
 use super::bitmaps::{self, Bits};
 use super::error::Fault;
 use super::header::Header;
-use super::join::{PARTS_AT_ONCE, join};
+use super::join::PARTS_AT_ONCE;
 use super::operation::Io;
+use super::repeats::once_each;
 use super::scripts::READ;
 use super::shard::Shard;
 use super::touched::Touched;
@@ -25,7 +27,10 @@ pub(super) const BLOCKS_A_REQUEST: usize = 2048;
 const BULK_ADVANTAGE: u64 = 4;
 
 /// Below this many keys, naming the blocks is as quick even in the smallest filter.
-const MIN_KEYS_IN_BULK: usize = 256;
+pub(super) const MIN_KEYS_IN_BULK: usize = 256;
+
+/// A bulk update names this many keys after the rest, for one of them to be its witness.
+pub(super) const LAST_KEYS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Call {
@@ -64,7 +69,7 @@ pub(super) fn is_cheaper_in_bulk(keys: usize, blocks_a_key: u64, blocks: u64) ->
     keys >= MIN_KEYS_IN_BULK && keys as u64 * blocks_a_key * BULK_ADVANTAGE >= blocks
 }
 
-/// Gives an answer for each of `hashes`, or none for [`Call::Update`].
+/// Gives an answer for each of `hashes`, though not always for [`Call::Update`].
 pub(super) async fn run(
     io: &Io,
     shard: &Shard,
@@ -78,64 +83,63 @@ pub(super) async fn run(
             shard.attempt(io, |header| contains_in_bulk(io, shard, header, hashes)).await
         }
         Call::Update if in_bulk => {
-            shard.attempt(io, |header| update_in_bulk(io, shard, header, hashes)).await
+            let (most, last) = hashes.split_at(hashes.len() - LAST_KEYS);
+            check_witness(io, shard).await?;
+            shard.attempt(io, |header| update_in_bulk(io, shard, header, most)).await?;
+            by_block(io, shard, call, last).await
         }
         _ => by_block(io, shard, call, hashes).await,
     }
 }
 
-async fn by_block(io: &Io, shard: &Shard, call: Call, hashes: &[u64]) -> RedisResult<Vec<bool>> {
-    // Sorted, repeats of a key fall in one request, in their order, so only the first is new
-    // however the requests overtake each other.
-    let mut sorted: Vec<(u64, usize)> = hashes.iter().copied().zip(0..).collect();
-    sorted.sort_unstable();
-    let header = shard.header();
-    let rounds = header.shape().rounds + header.next.map_or(0, |next| next.rounds);
-    let keys_a_request = BLOCKS_A_REQUEST / rounds as usize;
-    let (mut parts, mut rest) = (Vec::new(), &sorted[..]);
-    while let Some(&(last, _)) = rest[..rest.len().min(keys_a_request)].last() {
-        let part;
-        (part, rest) = rest.split_at(rest.partition_point(|&(hash, _)| hash <= last));
-        parts.push(part);
+/// For calls that move whole bitmaps, whose requests do not check it.
+pub(super) async fn check_witness(io: &Io, shard: &Shard) -> RedisResult<()> {
+    if shard.witness.hash(&shard.header()).is_some() {
+        shard.attempt(io, |header| request(io, shard, header, Call::Contains, &[])).await?;
     }
-    let parts = &parts;
-    let replies = join(parts.len(), PARTS_AT_ONCE, |index| {
-        shard.attempt(io, move |header| request(io, shard, header, call, parts[index]))
-    });
-    let mut answers = vec![false; if call == Call::Update { 0 } else { hashes.len() }];
-    for (&(_, place), answer) in sorted.iter().zip(replies.await?.into_iter().flatten()) {
-        answers[place] = answer;
-    }
-    Ok(answers)
+    Ok(())
 }
 
+async fn by_block(io: &Io, shard: &Shard, call: Call, hashes: &[u64]) -> RedisResult<Vec<bool>> {
+    let header = shard.header();
+    let rounds = header.shape().rounds + header.next.map_or(0, |next| next.rounds);
+    let send = |hashes: Vec<u64>| async move {
+        shard.attempt(io, |header| request(io, shard, header, call, &hashes)).await
+    };
+    once_each(hashes, call, BLOCKS_A_REQUEST / rounds as usize, PARTS_AT_ONCE, send).await
+}
+
+/// Says which keys were present.
 async fn request(
     io: &Io,
     shard: &Shard,
     header: Header,
     call: Call,
-    keys: &[(u64, usize)],
+    hashes: &[u64],
 ) -> Result<Vec<bool>, Fault> {
-    let hashes: Vec<_> = keys.iter().map(|&(hash, _)| hash).collect();
-    let (place, touched) = (&shard.place, Touched::by(&hashes, header.shape()));
-    let blocks = if call == Call::Contains {
-        READ.run(io, &place.key, &[&header.bytes, &touched.ranges()]).await?
-    } else {
-        let mut pieces = vec![touched.ranges(), touched.bits()];
-        if let Some(next) = header.next {
-            let staged = Touched::by(&hashes, next);
-            pieces.extend([place.suffixes.staging.clone(), staged.ranges(), staged.bits()]);
-        }
-        let pieces: Vec<&[u8]> = pieces.iter().map(Vec::as_slice).collect();
-        place.write(io, &header, call == Call::Add, &pieces).await?
-    };
-    if call == Call::Update {
-        return Ok(Vec::new());
+    let (place, shape, witness) = (&shard.place, header.shape(), shard.witness.hash(&header));
+    if call == Call::Contains {
+        let touched = Touched::by(&[hashes, witness.as_slice()].concat(), shape);
+        let blocks = READ.run(io, &place.key, &[&header.bytes, &touched.ranges()]).await?;
+        let mut present = touched.found_in(&blocks)?;
+        let is_there = present.drain(hashes.len()..).all(identity);
+        shard.witness.note(&place.key, &header, is_there, None)?;
+        return Ok(present);
     }
-    if blocks.len() != touched.len() {
-        return Err(RedisError::BadReply.into());
+    let (touched, witness) = (Touched::by(hashes, shape), Touched::by(witness.as_slice(), shape));
+    let mut pieces = vec![touched.ranges(), touched.bits()];
+    if let Some(next) = header.next {
+        let staged = Touched::by(hashes, next);
+        pieces.extend([place.suffixes.staging.clone(), staged.ranges(), staged.bits()]);
     }
-    Ok(if call == Call::Add { touched.new_in(blocks) } else { touched.found_in(&blocks).collect() })
+    let pieces: Vec<&[u8]> = pieces.iter().map(Vec::as_slice).collect();
+    let mut blocks = place.write(io, &header, Some(&witness.ranges()), &pieces).await?;
+    let (checked, old) = blocks.split_at_mut_checked(witness.len()).ok_or(RedisError::BadReply)?;
+    let present = touched.add_to(old)?;
+    let new = present.iter().rposition(|was_present| !was_present).map(|at| hashes[at]);
+    let is_there = witness.found_in(checked)?.into_iter().all(identity);
+    shard.witness.note(&place.key, &header, is_there, new)?;
+    Ok(present)
 }
 
 /// An empty filter that is this one shard.
@@ -158,8 +162,10 @@ async fn contains_in_bulk(
     header: Header,
     hashes: &[u64],
 ) -> Result<Vec<bool>, Fault> {
-    let mut filter = shard_alone(&header)?;
+    let (mut filter, witness) = (shard_alone(&header)?, shard.witness.hash(&header));
     bitmaps::download(io, &shard.place, &header, filter.body.single_mut()?.bytes_mut()).await?;
+    let is_there = witness.is_none_or(|hash| filter.contains(KeyRef::Hashed(hash)));
+    shard.witness.note(&shard.place.key, &header, is_there, None)?;
     Ok(filter.contains_many(as_keys(hashes)))
 }
 
@@ -168,13 +174,12 @@ async fn update_in_bulk(
     shard: &Shard,
     header: Header,
     hashes: &[u64],
-) -> Result<Vec<bool>, Fault> {
+) -> Result<(), Fault> {
     // A staging key may have another shape, which rules out sending both in one piece.
     if header.next.is_some_and(|next| next != header.shape()) {
-        return Ok(by_block(io, shard, Call::Update, hashes).await?);
+        return Ok(by_block(io, shard, Call::Update, hashes).await.map(drop)?);
     }
     let mut filter = shard_alone(&header)?;
     filter.update(as_keys(hashes));
-    bitmaps::upload(io, &shard.place, &header, Bits::of_shard(filter.body.single()?, 0)).await?;
-    Ok(Vec::new())
+    bitmaps::upload(io, &shard.place, &header, Bits::of_shard(filter.body.single()?, 0)).await
 }

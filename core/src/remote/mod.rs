@@ -23,6 +23,7 @@ mod shard;
 mod staging;
 mod touched;
 mod upload;
+mod witness;
 
 pub use error::{RedisError, RedisErrorKind, RedisResult, SourceError};
 pub use filter::RemoteFilter;

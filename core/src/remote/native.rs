@@ -135,6 +135,7 @@ impl Native {
             let merge = |shard| async move {
                 Shard::refresh(shard, io).await?;
                 shard.adopt(io, environment).await?;
+                keys::check_witness(io, shard).await?;
                 shard.attempt(io, |header| merge_shard(io, &shard.place, header, table)).await
             };
             this.on_shards(merge).await.map(drop)
@@ -167,6 +168,7 @@ impl Native {
                     }
                 })
                 .await?;
+                this.on_shards(|shard| keys::check_witness(io, shard)).await?;
                 Ok(filter)
             })
             .await

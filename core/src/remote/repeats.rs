@@ -3,7 +3,7 @@
 use alloc::{vec, vec::Vec};
 
 use super::RedisResult;
-use super::join::{SHARDS_AT_ONCE, join};
+use super::join::join;
 use super::keys::Call;
 
 /// Answers each of `keys` for `call`. `send` gets up to `size` distinct keys, and says which were
@@ -12,6 +12,7 @@ pub(super) async fn once_each<T: Ord + Copy, F>(
     keys: &[T],
     call: Call,
     size: usize,
+    at_once: usize,
     send: impl Fn(Vec<T>) -> F,
 ) -> RedisResult<Vec<bool>>
 where
@@ -26,7 +27,7 @@ where
     let firsts: Vec<_> = (0..keys.len()).filter(|&place| first_of[place] == place).collect();
     let parts: Vec<_> = firsts.chunks(size).collect();
     let send = |part: usize| send(parts[part].iter().map(|&place| keys[place]).collect());
-    let replies = join(parts.len(), SHARDS_AT_ONCE, send).await?;
+    let replies = join(parts.len(), at_once, send).await?;
     let mut answers = vec![false; keys.len()];
     for (&place, was_present) in firsts.iter().zip(replies.into_iter().flatten()) {
         answers[place] = was_present == (call == Call::Contains);

@@ -9,6 +9,7 @@ use super::header::Header;
 use super::names::{Suffixes, shard_key};
 use super::operation::Io;
 use super::scripts::{INSPECT, WRITE, command};
+use super::witness::Witness;
 use super::{Environment, RedisError, RedisResult};
 
 /// A rebuild changes the trailer twice, so this many changes under one call is a storm.
@@ -40,16 +41,16 @@ impl Place {
         RedisError::Missing { key: text(&self.key) }
     }
 
-    /// ORs bits into the key, and if asked gives what was there.
+    /// ORs bits into the key. Given `witness` ranges, it gives those and the pieces as they were.
     pub async fn write(
         &self,
         io: &Io,
         header: &Header,
-        wants_old: bool,
+        witness: Option<&[u8]>,
         pieces: &[&[u8]],
     ) -> Result<Vec<u8>, Fault> {
         let [left, right] = &self.suffixes.scratch;
-        let start: [&[u8]; 4] = [&header.bytes, left, right, if wants_old { b"1" } else { b"0" }];
+        let start: [&[u8]; 4] = [&header.bytes, left, right, witness.unwrap_or_default()];
         WRITE.run(io, &self.key, &[&start, pieces].concat()).await
     }
 }
@@ -84,13 +85,14 @@ async fn inspect(io: &Io, key: &[u8], index: usize) -> RedisResult<(Vec<u8>, Opt
 
 pub(super) struct Shard {
     pub place: Place,
+    pub witness: Witness,
     /// The last trailer seen. An old one costs a retry and is never acted on.
     header: Mutex<Header>,
 }
 
 impl Shard {
     pub fn new(place: Place, header: Header) -> Self {
-        Self { place, header: Mutex::new(header) }
+        Self { place, witness: Witness::default(), header: Mutex::new(header) }
     }
 
     pub fn header(&self) -> Header {

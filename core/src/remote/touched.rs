@@ -3,6 +3,7 @@
 use alloc::{vec, vec::Vec};
 
 use super::scripts::ranges;
+use super::{RedisError, RedisResult};
 use crate::Shape;
 use crate::scheme::{BLOCK_BYTES, LANES};
 
@@ -37,20 +38,30 @@ impl Touched {
         self.blocks.len() * size_of::<Block>()
     }
 
-    /// Whether each key is in `blocks`, which must be [`len`](Self::len) bytes.
-    pub fn found_in<'a>(&'a self, blocks: &'a [u8]) -> impl Iterator<Item = bool> + 'a {
-        self.probes.chunks(self.rounds).map(|probes| holds(blocks.as_chunks().0, probes))
+    /// Whether each key is in `blocks`, as Redis gave them.
+    pub fn found_in(&self, blocks: &[u8]) -> RedisResult<Vec<bool>> {
+        self.check_len(blocks)?;
+        Ok(self
+            .probes
+            .chunks(self.rounds)
+            .map(|probes| holds(blocks.as_chunks().0, probes))
+            .collect())
     }
 
-    /// Whether each key is new, if they are added to `blocks` in turn.
-    pub fn new_in(&self, mut blocks: Vec<u8>) -> Vec<bool> {
+    /// Adds the keys to `blocks` in turn, and says whether each was present.
+    pub fn add_to(&self, blocks: &mut [u8]) -> RedisResult<Vec<bool>> {
+        self.check_len(blocks)?;
         let blocks = blocks.as_chunks_mut().0;
         let add = |probes: &[(usize, u64)]| {
-            let is_new = !holds(blocks, probes);
+            let was_present = holds(blocks, probes);
             probes.iter().for_each(|&(slot, bits)| set(&mut blocks[slot], bits));
-            is_new
+            was_present
         };
-        self.probes.chunks(self.rounds).map(add).collect()
+        Ok(self.probes.chunks(self.rounds).map(add).collect())
+    }
+
+    fn check_len(&self, blocks: &[u8]) -> RedisResult<()> {
+        if blocks.len() == self.len() { Ok(()) } else { Err(RedisError::BadReply) }
     }
 
     pub fn ranges(&self) -> Vec<u8> {

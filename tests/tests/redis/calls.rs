@@ -57,7 +57,8 @@ fn one_key_is_one_round_trip_and_a_large_batch_moves_the_bitmap() {
         assert_eq!(redis.requests, 2);
         filter.update(redis, 0..20_000).unwrap();
         assert_has(redis, &filter, 0..20_000);
-        assert_eq!(redis.requests, 2 + 3 + 3);
+        // The one witness is checked before the bitmaps are sent, and each shard gets one after.
+        assert_eq!(redis.requests, 2 + (1 + 3 + 3) + 3);
     });
 }
 

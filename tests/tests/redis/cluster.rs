@@ -5,6 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use bloomwire::RedisFilter;
+use bloomwire::remote::RedisError;
 use bloomwire_tests::{RedisCluster, RedisServer};
 use redis::cluster::{ClusterClient, ClusterConnection};
 use redis::{InfoDict, cmd};
@@ -44,6 +45,7 @@ fn under_load(
     disturb: impl FnOnce(&dyn Fn()) + Send,
 ) -> Vec<u64> {
     let (rounds, mut added, mut redis) = (AtomicU64::new(0), Vec::new(), connect());
+    let mut filter = filter.clone();
     let wait_for_a_round = || {
         let seen = rounds.load(SeqCst);
         eventually(|| (rounds.load(SeqCst) > seen + 1).then_some(()));
@@ -53,12 +55,16 @@ fn under_load(
         for start in (1000..).step_by(10).take_while(|_| !disturbance.is_finished()) {
             let is_added = filter.add_many(&mut redis, start..start + 10).is_ok();
             added.extend((start..start + 10).filter(|_| is_added));
-            if let Ok(found) = filter.contains_many(&mut redis, 0..1000) {
-                assert!(!found.contains(&false));
-                rounds.fetch_add(is_added.into(), SeqCst);
-            } else {
+            match filter.contains_many(&mut redis, 0..1000) {
+                Ok(found) => {
+                    assert!(!found.contains(&false));
+                    rounds.fetch_add(is_added.into(), SeqCst);
+                }
+                Err(RedisError::WentBack { .. }) => {
+                    filter = RedisFilter::open(&mut redis, "f").unwrap_or(filter);
+                }
                 // redis-rs does not look for a dead node's successor on a connection that it has.
-                redis = connect();
+                Err(_) => redis = connect(),
             }
             thread::sleep(Duration::from_millis(1));
         }
@@ -159,6 +165,8 @@ fn move_slots_and_fail_over(mut cluster: RedisCluster, prefix: &'static str) {
         cluster.nodes[3].wait_for("INFO replication", "role:master").unwrap();
         pause();
     });
+    // The old handle fails from now on if one of its last adds was not replicated.
+    let filter = eventually(|| RedisFilter::open(&mut connect(), "f").ok());
     assert!(!eventually(|| filter.contains_many(&mut connect(), &added).ok()).contains(&false));
 }
 

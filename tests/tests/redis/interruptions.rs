@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bloomwire::RedisFilter;
-use bloomwire::remote::{Outcome, RedisErrorKind, RedisResult, RemoteFilter};
+use bloomwire::remote::{Outcome, RedisError, RedisErrorKind, RedisResult, RemoteFilter};
 use redis::{Commands, Connection};
 
 use crate::stepping::{Delivery, Run, SEEDED, hashes};
@@ -59,6 +59,9 @@ fn check(
     filter: &RedisFilter,
     result: Option<RedisResult<Outcome>>,
 ) {
+    let went_back = matches!(filter.snapshot(redis), Err(RedisError::WentBack { .. }));
+    assert!(!went_back || result.is_none());
+    let filter = &if went_back { RedisFilter::open(redis, "f").unwrap() } else { filter.clone() };
     assert_has(redis, filter, 0..if matches!(result, Some(Ok(_))) { case.keys } else { 1000 });
     assert_nothing_leaks(redis);
     match result {

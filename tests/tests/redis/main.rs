@@ -11,5 +11,6 @@ mod interruptions;
 mod layered;
 mod model;
 mod replacing;
+mod restarts;
 mod stepping;
 mod support;

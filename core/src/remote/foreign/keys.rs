@@ -6,7 +6,8 @@ use super::bitmap;
 use super::state::{Belief, State};
 use crate::foreign::Digest;
 use crate::remote::error::Fault;
-use crate::remote::keys::Call;
+use crate::remote::join::SHARDS_AT_ONCE;
+use crate::remote::keys::{Call, LAST_KEYS, MIN_KEYS_IN_BULK};
 use crate::remote::operation::Io;
 use crate::remote::repeats::once_each;
 use crate::remote::scripts::{Script, Words, script};
@@ -21,7 +22,6 @@ const _: () = assert!(Params::MAX_HASHES as usize <= BITS_A_REQUEST);
 
 /// Moving this many bytes in bulk costs about as much as naming one bit.
 const BULK_ADVANTAGE: u64 = 128;
-const MIN_KEYS_IN_BULK: usize = 256;
 
 /// Gives an answer for each digest, though not always for [`Call::Update`].
 pub(super) async fn run(
@@ -40,8 +40,10 @@ pub(super) async fn run(
         }
         Call::Update if in_bulk => {
             let mut filter = BloomFilter::with_params(state.params)?;
-            filter.try_update(keys)?;
-            bitmap::upload(io, state, filter.body.single()?).await.map(|()| Vec::new())
+            let most = digests.len() - LAST_KEYS;
+            filter.try_update(keys.take(most))?;
+            bitmap::upload(io, state, filter.body.single()?).await?;
+            by_bit(io, state, call, &digests[most..]).await
         }
         _ => by_bit(io, state, call, digests).await,
     }
@@ -53,7 +55,8 @@ async fn by_bit(io: &Io, state: &State, call: Call, digests: &[Digest]) -> Redis
             digests.into_iter().flat_map(|digest| state.chain.offsets(digest)).collect();
         state.attempt(io, |belief| request(io, state, belief, call, &offsets)).await
     };
-    once_each(digests, call, BITS_A_REQUEST / state.params.hashes() as usize, send).await
+    once_each(digests, call, BITS_A_REQUEST / state.params.hashes() as usize, SHARDS_AT_ONCE, send)
+        .await
 }
 
 /// Says of each key whether all its bits were set.
@@ -79,5 +82,8 @@ async fn request(
     }
     let set = offsets.iter().zip(&bits).filter(|&(_, &bit)| writes || bit == 1);
     state.learn(&belief, set.map(|(&offset, _)| offset));
+    if let Some(new) = bits.iter().rposition(|&bit| writes && bit == 0) {
+        state.learn_newest(&belief, offsets[new]);
+    }
     Ok(bits.chunks(state.params.hashes() as usize).map(|bits| !bits.contains(&0)).collect())
 }

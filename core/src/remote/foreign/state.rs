@@ -92,6 +92,15 @@ impl State {
         }
     }
 
+    /// Notes a bit that we have just set, which an older state of Redis would lack.
+    pub fn learn_newest(&self, used: &Belief, offset: u64) {
+        let mut belief = self.belief.lock();
+        if belief.config == used.config && !belief.witnesses.contains(&offset) {
+            belief.witnesses.truncate(WITNESSES - 1);
+            belief.witnesses.push(offset);
+        }
+    }
+
     /// Runs `call` with what we believe, and again if a new edition has been published.
     pub async fn attempt<T, F>(&self, io: &Io, call: impl Fn(Belief) -> F) -> RedisResult<T>
     where

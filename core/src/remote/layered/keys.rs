@@ -11,6 +11,7 @@ use spin::Mutex;
 use super::snapshot::{self, Progress};
 use super::state::{Layers, State};
 use crate::remote::error::Fault;
+use crate::remote::join::SHARDS_AT_ONCE;
 use crate::remote::keys::{BLOCKS_A_REQUEST, Call, is_cheaper_in_bulk};
 use crate::remote::names::layer_suffix;
 use crate::remote::operation::Io;
@@ -65,7 +66,8 @@ pub(super) async fn run(
             }
         }
     };
-    once_each(hashes, call, BLOCKS_A_REQUEST / (known.shapes.len() + rounds), send).await
+    once_each(hashes, call, BLOCKS_A_REQUEST / (known.shapes.len() + rounds), SHARDS_AT_ONCE, send)
+        .await
 }
 
 /// Which keys are present, and how far the filter has come.
@@ -105,11 +107,10 @@ async fn read_rounds(
     let ranges: Vec<_> = touched.iter().map(Touched::ranges).collect();
     let arguments: Vec<_> =
         [&layers.belief].into_iter().chain(&ranges).map(Vec::as_slice).collect();
-    let reply = READ.run(io, &state.key, &arguments).await?;
-    let (progress, blocks) = Progress::read(&reply)?;
+    let (progress, blocks) = Progress::ask(io, state, layers, &arguments).await?;
     let touched = (0..layers.shapes.len()).map(|index| &touched[if is_window { 0 } else { index }]);
     let live = touched.enumerate().filter(|&(index, _)| !is_window || progress.is_live(index));
-    Ok((in_any(live.map(|(_, touched)| touched), blocks, hashes.len())?, progress))
+    Ok((in_any(live.map(|(_, touched)| touched), &blocks, hashes.len())?, progress))
 }
 
 /// `blocks` must be those of each of `layers`, end to end.
@@ -124,7 +125,7 @@ fn in_any<'a>(
         (ours, blocks) = blocks.split_at_checked(touched.len()).ok_or(RedisError::BadReply)?;
         present
             .iter_mut()
-            .zip(touched.found_in(ours))
+            .zip(touched.found_in(ours)?)
             .for_each(|(present, found)| *present |= found);
     }
     if blocks.is_empty() { Ok(present) } else { Err(RedisError::BadReply.into()) }
@@ -180,6 +181,7 @@ async fn fill(
     let blocks = FILL.run(io, &state.key, &arguments).await;
     filling.lock().refusals += u32::from(matches!(blocks, Err(Fault::Lapsed)));
     let blocks = blocks?;
+    state.reach((layers.shapes.len(), progress.keys_in_last().saturating_add(left as u64)));
     let was_present = in_any([&touched].into_iter(), &blocks, left)?;
     let new = &mut filling.lock().new;
     absent.iter().zip(was_present).for_each(|(&place, was_present)| new[place] |= !was_present);

@@ -3,14 +3,12 @@
 use alloc::{sync::Arc, vec::Vec};
 use core::{ops::Range, time::Duration};
 
-use spin::Mutex;
-
 use super::keys::READ;
 use super::state::{Layers, Numbers, State};
 use crate::bitmap::Bitmap;
 use crate::body::Body;
 use crate::layered::{SLICES, Stack};
-use crate::remote::bitmaps::{CHUNK, COUNTING_CHUNK, in_chunks};
+use crate::remote::bitmaps::{COUNTING_CHUNK, gather, in_chunks};
 use crate::remote::error::Fault;
 use crate::remote::operation::Io;
 use crate::remote::scripts::{Script, decimal, script};
@@ -28,11 +26,23 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    pub fn read(reply: &[u8]) -> RedisResult<(Self, &[u8])> {
+    /// Runs `read.lua`, and also gives the rest of its reply.
+    pub async fn ask(
+        io: &Io,
+        state: &State,
+        layers: &Layers,
+        arguments: &[&[u8]],
+    ) -> Result<(Self, Vec<u8>), Fault> {
+        let reached = state.reached();
+        let reply = READ.run(io, &state.key, arguments).await?;
         let (start, rest) = reply.split_at_checked(48).ok_or(RedisError::BadReply)?;
         let [period, numbers @ ..]: [u64; 6] =
             core::array::from_fn(|at| u64::from_le_bytes(field(start, 8 * at)));
-        Ok((Self { period, numbers }, rest))
+        let progress = Self { period, numbers };
+        if layers.params.kind() == Kind::Growing {
+            state.require_since(reached, (layers.shapes.len(), progress.keys_in_last()))?;
+        }
+        Ok((progress, rest.into()))
     }
 
     /// For a window.
@@ -59,7 +69,7 @@ pub(super) async fn progress(
     state: &State,
     layers: Arc<Layers>,
 ) -> Result<Progress, Fault> {
-    Ok(Progress::read(&READ.run(io, &state.key, &[&layers.belief]).await?)?.0)
+    Ok(Progress::ask(io, state, &layers, &[&layers.belief]).await?.0)
 }
 
 /// A slice that is begun anew meanwhile keeps its old period, which has expired.
@@ -71,7 +81,8 @@ pub(super) async fn download(io: &Io, state: &State) -> RedisResult<BloomFilter>
         for (index, shape) in layers.shapes.iter().enumerate() {
             let mut bitmap = Bitmap::zeroed(shape.blocks)?;
             if !is_window || progress_seen.is_live(index) {
-                copy_layer(io, state, &layers, index, bitmap.bytes_mut()).await?;
+                let read = |range| on_range(io, state, &layers, index, b"GETRANGE", range);
+                gather(bitmap.bytes_mut(), read).await?;
             }
             bitmaps.push(bitmap);
         }
@@ -120,25 +131,6 @@ pub(super) async fn stats(io: &Io, state: &State) -> RedisResult<Stats> {
         })
     };
     state.attempt(io, call).await
-}
-
-async fn copy_layer(
-    io: &Io,
-    state: &State,
-    layers: &Layers,
-    index: usize,
-    out: &mut [u8],
-) -> Result<(), Fault> {
-    let (len, out) = (out.len() as u64, &Mutex::new(out));
-    let each = |Range { start, end }| async move {
-        let bytes = on_range(io, state, layers, index, b"GETRANGE", start..end).await?;
-        if bytes.len() as u64 != end - start {
-            return Err(RedisError::BadReply.into());
-        }
-        out.lock()[start as usize..end as usize].copy_from_slice(&bytes);
-        Ok(())
-    };
-    in_chunks(len, CHUNK, each).await.map(drop)
 }
 
 async fn on_range(

@@ -20,6 +20,9 @@ const MAX_ATTEMPTS: usize = 256;
 
 pub(super) type Numbers = [u64; 5];
 
+/// How far a growing filter has come: its layers, and the keys in the last. It only rises.
+type Extent = (usize, u64);
+
 pub(super) struct Layers {
     pub params: Params,
     pub shapes: Vec<Shape>,
@@ -33,6 +36,7 @@ pub(super) struct State {
     pub suffixes: Suffixes,
     lineage: u64,
     layers: Mutex<Arc<Layers>>,
+    reached: Mutex<Extent>,
 }
 
 impl State {
@@ -44,7 +48,8 @@ impl State {
         count: usize,
     ) -> RedisResult<Self> {
         let layers = Mutex::new(Arc::new(plan(&real_key, lineage, params, count)?));
-        Ok(Self { key: key.into(), suffixes: Suffixes::of(&real_key), real_key, lineage, layers })
+        let (suffixes, reached) = (Suffixes::of(&real_key), Mutex::default());
+        Ok(Self { key: key.into(), suffixes, real_key, lineage, layers, reached })
     }
 
     /// `None` if the name is free.
@@ -86,6 +91,21 @@ impl State {
         self.layers.lock().clone()
     }
 
+    pub fn reached(&self) -> Extent {
+        *self.reached.lock()
+    }
+
+    pub fn reach(&self, extent: Extent) {
+        let mut reached = self.reached.lock();
+        *reached = extent.max(*reached);
+    }
+
+    /// Fails from now on if Redis has less than it had `before` the request that `found` it.
+    pub fn require_since(&self, before: Extent, found: Extent) -> RedisResult<()> {
+        self.reach(if found < before { (usize::MAX, 0) } else { found });
+        if found < before { Err(RedisError::WentBack { key: text(&self.key) }) } else { Ok(()) }
+    }
+
     pub fn every_possible_layer(&self) -> Vec<u8> {
         let params = self.layers().params;
         belief(&self.real_key, self.lineage, &params, params.max_layers())
@@ -118,10 +138,10 @@ impl State {
             return Err(RedisError::Missing { key });
         };
         let layers = found.layers();
-        // Fewer layers than before is an older state, as after a failover.
-        if found.lineage != self.lineage || layers.shapes.len() < used.shapes.len() {
+        if found.lineage != self.lineage {
             return Err(RedisError::Replaced { key });
         }
+        self.require_since((used.shapes.len(), 0), (layers.shapes.len(), 0))?;
         if layers.shapes.len() == used.shapes.len() {
             return Err(RedisError::Missing { key: key + ":layer:…" });
         }

@@ -1,4 +1,5 @@
--- Adds bits. ARGV[4]: "1" to get the pieces as they were. [5], [6]: the ranges and the bits.
+-- Adds bits. ARGV[4]: empty, or ranges to give as they were, followed by the pieces as they were.
+-- [5], [6]: the ranges and the bits.
 -- During a rebuild, [7]: the staging key's suffix, and [8], [9]: the ranges and the bits for it.
 if not is_as_believed() then
   return "!"
@@ -11,5 +12,6 @@ if ARGV[7] then
   end
   write(staging, ARGV[8], ARGV[9])
 end
+local witness = ARGV[4] ~= "" and table.concat(read_pieces(key, cmsgpack.unpack(ARGV[4])))
 local old = write(key, ARGV[5], ARGV[6])
-return ARGV[4] == "1" and "+" .. old or "+"
+return witness and "+" .. witness .. old or "+"
