@@ -37,12 +37,14 @@ fn changed_seeds_are_refused_or_work() {
     }
 }
 
-/// Each is in `findings/`, under a name that starts with its target's.
+/// Each is in `findings/`, under a name that starts with its target's, and ends in `accepted` if
+/// it should be.
 #[test]
 fn what_the_search_found_stays_mended() {
     for entry in std::fs::read_dir("findings").unwrap().map(Result::unwrap) {
         let name = entry.file_name().into_string().unwrap();
         let target = TARGETS.iter().find(|target| name.starts_with(&format!("{}-", target.name)));
-        accepts(target.unwrap(), &std::fs::read(entry.path()).unwrap());
+        let input = std::fs::read(entry.path()).unwrap();
+        assert_eq!(accepts(target.unwrap(), &input), name.ends_with("accepted"), "{name}");
     }
 }

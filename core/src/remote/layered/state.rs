@@ -68,6 +68,10 @@ impl State {
             Ok((trailer, before)) if before == HEAD_LEN as u64 => trailer.params,
             _ => return Err(foreign()),
         };
+        // Layers are planned from the request, so one that plans another size would miss keys.
+        if params.plan_layer(0).ok() != Some(params.shape()) {
+            return Err(foreign());
+        }
         let count = match params.kind() {
             Kind::Growing => u64::from_le_bytes(field(&tail, 0)),
             Kind::Window => params.layers().into(),
