@@ -176,7 +176,7 @@ need_shellcheck() { program shellcheck shellcheck; }
 # The last line of a tasks.sh: runs `task_NAME` from the script's folder, if the part has one.
 run_task() {
   cd "$(dirname "$0")"
-  local task=task_${1:?usage: tasks.sh lint|test|demo|bench|dist}
+  local task=task_${1:?usage: tasks.sh lint|test|demo|bench|dist|soak}
   shift
   if declare -F "$task" >/dev/null; then "$task" "$@"; fi
 }

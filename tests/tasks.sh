@@ -4,9 +4,9 @@ source "$(dirname "$0")/../scripts/tools.sh"
 
 task_lint() {
   need python_tools
-  ruff format --check reference languages
-  ruff check reference languages
-  mypy --strict reference
+  ruff format --check reference languages ../scripts
+  ruff check reference languages ../scripts
+  mypy --strict reference ../scripts
   "$ROOT/bindings/wasm/tasks.sh" lint_script "$PWD/languages/node.cjs"
 }
 
