@@ -54,6 +54,9 @@
 // The error rate that other languages use when none is given.
 #define BLOOMWIRE_DEFAULT_ERROR_RATE 0.001
 
+// The keys that a growing filter starts with room for when no capacity is given.
+#define BLOOMWIRE_DEFAULT_INITIAL_CAPACITY 4096
+
 // The most offsets that a key has under any scheme.
 #define BLOOMWIRE_MAX_POSITIONS 1100
 
@@ -637,8 +640,8 @@ bloomwire_status bloomwire_params_plan(uint64_t capacity,
                                        uint32_t shards,
                                        struct bloomwire_params *out);
 
-// Sizes a filter that starts with room for `capacity` keys, or with 0 for 4,096, and adds layers
-// as it fills. Its total false-positive rate stays under `error_rate` up to its `ceiling`.
+// Sizes a filter that starts with room for `capacity` keys, or with 0 for the default, and adds
+// layers as it fills. Its total false-positive rate stays under `error_rate` up to its `ceiling`.
 bloomwire_status bloomwire_params_growing(uint64_t capacity,
                                           double error_rate,
                                           uint64_t seed,

@@ -14,6 +14,10 @@ use crate::status::{Failure, Outcome, bloomwire_status, status};
 pub const BLOOMWIRE_DEFAULT_ERROR_RATE: f64 = 0.001;
 const _: () = assert!(BLOOMWIRE_DEFAULT_ERROR_RATE == Params::DEFAULT_ERROR_RATE);
 
+/// The keys that a growing filter starts with room for when no capacity is given.
+pub const BLOOMWIRE_DEFAULT_INITIAL_CAPACITY: u64 = 4096;
+const _: () = assert!(BLOOMWIRE_DEFAULT_INITIAL_CAPACITY == Params::DEFAULT_INITIAL_CAPACITY);
+
 /// The most offsets that a key has under any scheme.
 pub const BLOOMWIRE_MAX_POSITIONS: usize = 1100;
 const _: () = assert!(BLOOMWIRE_MAX_POSITIONS == Params::MAX_HASHES as usize);
@@ -156,8 +160,8 @@ pub extern "C" fn bloomwire_params_plan(
     status(|| put(out, || Ok(Params::plan(capacity, error_rate, shards)?.with_seed(seed).into())))
 }
 
-/// Sizes a filter that starts with room for `capacity` keys, or with 0 for 4,096, and adds layers
-/// as it fills. Its total false-positive rate stays under `error_rate` up to its `ceiling`.
+/// Sizes a filter that starts with room for `capacity` keys, or with 0 for the default, and adds
+/// layers as it fills. Its total false-positive rate stays under `error_rate` up to its `ceiling`.
 #[unsafe(no_mangle)]
 pub extern "C" fn bloomwire_params_growing(
     capacity: u64,
