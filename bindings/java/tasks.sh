@@ -12,32 +12,6 @@ formatter_version=1.28.0
 oldest_jedis=5.2.0
 newest_boot=4.2.0
 
-# jdk MAJOR: prints the home of such a JDK, from the usual places or else from conda-forge.
-jdk() {
-  local home
-  for home in "${JAVA_HOME:-}" /usr/lib/jvm/* /Library/Java/JavaVirtualMachines/*/Contents/Home; do
-    if [ -x "$home/bin/javac" ] && grep -qs "^JAVA_VERSION=\"$1[.\"]" "$home/release"; then
-      echo "$home"
-      return
-    fi
-  done
-  conda_env "openjdk-$1" "openjdk=$1" || return
-  echo "$TOOLS/openjdk-$1/lib/jvm"
-}
-
-need_java() {
-  JAVA_HOME=$(jdk 17)
-  export JAVA_HOME PATH=$JAVA_HOME/bin:$PATH
-}
-
-maven() {
-  need java
-  program mvn maven
-  # Maven runs for seconds, so the optimising compiler would only take a core from it.
-  MAVEN_OPTS="-Djansi.noreset=true -XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${MAVEN_OPTS:-}" \
-    mvn --batch-mode --quiet -Dstyle.color=never --file "$here/pom.xml" "$@" >&2
-}
-
 # Builds the jar unless it is fresh. The lock lets tests that run side by side share one build.
 need_jar() {
   need java

@@ -6,22 +6,11 @@ source "$(dirname "$0")/../../scripts/tools.sh"
 # own. That also leaves the user's alone.
 repository=$TOOLS/maven-storefront
 
-need_maven() {
-  if ! have javac; then
-    conda_env openjdk-17 openjdk=17
-    export JAVA_HOME=$TOOLS/openjdk-17/lib/jvm PATH=$TOOLS/openjdk-17/lib/jvm/bin:$PATH
-  fi
-  program mvn maven
-}
-
-maven() {
-  MAVEN_OPTS="-Djansi.noreset=true -XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" \
-    mvn --batch-mode --quiet -Dmaven.repo.local="$repository" "$@" >&2
-}
+in_shop() { maven -Dmaven.repo.local="$repository" "$@"; }
 
 # Compiles the shop against the packed packages, and writes the arguments for `java` that start it.
 need_shop() {
-  need node maven
+  need node java
   "$ROOT/bindings/wasm/tasks.sh" dist
   local tarball=$DIST/bloomwire-$VERSION.tgz jars
   jars=$("$ROOT/bindings/java/tasks.sh" install_local)
@@ -34,7 +23,7 @@ need_shop() {
   rm -rf target
   mkdir -p "$repository"
   cp -R "$jars/io" "$repository"
-  maven compile dependency:build-classpath -Dmdep.outputFile=target/classpath
+  in_shop compile dependency:build-classpath -Dmdep.outputFile=target/classpath
   # A short run starts sooner without the optimising compiler.
   echo "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp \"target/classes:$(cat target/classpath)\"" \
     io.bloomwire.storefront.Storefront >target/java.args
@@ -48,13 +37,13 @@ task_run() {
 
 task_format() {
   need shop
-  maven fmt:format
+  in_shop fmt:format
   npx prettier --write --log-level warn --ignore-path "$ROOT/.gitignore" .
 }
 
 task_lint() {
   need shop
-  maven fmt:check checkstyle:check
+  in_shop fmt:check checkstyle:check
   npx prettier --check --log-level warn --ignore-path "$ROOT/.gitignore" .
   npx eslint .
   npx tsc
