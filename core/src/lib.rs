@@ -58,6 +58,9 @@ mod stats;
 mod stored;
 mod table;
 mod trailer;
+#[cfg(feature = "std")]
+#[doc(hidden)]
+pub mod utf8;
 
 pub use error::{Damage, Error, ErrorKind, Result};
 pub use exclusive::Exclusive;

@@ -18,7 +18,7 @@ fn bytes_of(points: &[u32]) -> &[u8] {
 #[inline(always)]
 pub fn unpadded_len(item: &[u8]) -> usize {
     #[cfg(target_arch = "x86_64")]
-    if super::utf8::avx512::is_present() {
+    if bloomwire::utf8::is_available() {
         // SAFETY: the CPU has the features.
         return unsafe { avx512::unpadded_len(item) };
     }

@@ -2,14 +2,12 @@
 
 use std::mem::MaybeUninit;
 
+use bloomwire::utf8::{self, SLACK};
 use bloomwire::{KeyRef, Params, Result, append_wtf8, hash_key};
 
 use super::padding;
 
 type Room = [MaybeUninit<u8>];
-
-/// Bytes that an encoder may write past the end of its text.
-const SLACK: usize = 64;
 
 #[derive(Clone, Copy)]
 pub enum Text<'a> {
@@ -85,29 +83,17 @@ impl Text<'_> {
 }
 
 #[inline(always)]
-fn encode<Unit: Copy + Into<u32>>(
-    units: &[Unit],
-    room: &mut Room,
-    keeps_surrogates: bool,
-) -> usize {
-    #[cfg(target_arch = "x86_64")]
-    if avx512::is_present()
-        // SAFETY: the CPU has the features.
-        && let Some(len) = unsafe { avx512::encode(units, room) }
-    {
-        return len;
-    }
-    encode_portably(units, room, keeps_surrogates)
+fn encode<Unit: utf8::Unit>(units: &[Unit], room: &mut Room, keeps_surrogates: bool) -> usize {
+    utf8::encode(units, room).unwrap_or_else(|| encode_portably(units, room, keeps_surrogates))
 }
 
 #[inline(always)]
 fn encode_padded(points: &[u32], room: &mut Room, keeps_surrogates: bool) -> usize {
     #[cfg(target_arch = "x86_64")]
-    if avx512::is_present()
+    if utf8::is_available() {
         // SAFETY: the CPU has the features.
-        && let Some(len) = unsafe { avx512::encode_padded(points, room) }
-    {
-        return len;
+        let (len, is_ascii) = unsafe { padding::avx512::narrow(points, room) };
+        return if is_ascii { len } else { encode(&points[..len], room, keeps_surrogates) };
     }
     encode_portably(padding::unpadded(points), room, keeps_surrogates)
 }
@@ -148,63 +134,4 @@ fn encode_non_character(point: u32, keeps_surrogates: bool) -> [u8; 4] {
     let mut bytes = Vec::new();
     append_wtf8([surrogate.unwrap_or(char::REPLACEMENT_CHARACTER as u16)], &mut bytes);
     [bytes[0], bytes[1], bytes[2], 0]
-}
-
-#[cfg(target_arch = "x86_64")]
-pub mod avx512 {
-    use std::arch::x86_64::*;
-
-    use super::{Room, padding};
-
-    /// Every CPU with VBMI2 has the other features that are used here and in `padding`.
-    #[inline(always)]
-    pub fn is_present() -> bool {
-        is_x86_feature_detected!("avx512vbmi2")
-    }
-
-    #[target_feature(enable = "avx512f,avx512bw,avx512vl,avx512vbmi,avx512vbmi2,bmi2,lzcnt,popcnt")]
-    pub fn encode_padded(points: &[u32], room: &mut Room) -> Option<usize> {
-        let (len, is_ascii) = padding::avx512::narrow(points, room);
-        if is_ascii { Some(len) } else { encode(&points[..len], room) }
-    }
-
-    /// Spreads each of 16 code points over four bytes, then squeezes out those it does not need.
-    /// Gives `None` for text with a surrogate, or a value that is no code point.
-    #[inline]
-    #[target_feature(enable = "avx512f,avx512bw,avx512vl,avx512vbmi,avx512vbmi2,bmi2,popcnt")]
-    pub fn encode<Unit>(units: &[Unit], room: &mut Room) -> Option<usize> {
-        let all = |value: u32| _mm512_set1_epi32(value as i32);
-        let mut len = 0;
-        for units in units.chunks(16) {
-            let (present, start) = (_bzhi_u32(0xFFFF, units.len() as u32) as u16, units.as_ptr());
-            // SAFETY: the mask reads only the units of this chunk.
-            let points = unsafe {
-                match size_of::<Unit>() {
-                    1 => _mm512_cvtepu8_epi32(_mm_maskz_loadu_epi8(present, start.cast())),
-                    2 => _mm512_cvtepu16_epi32(_mm256_maskz_loadu_epi16(present, start.cast())),
-                    _ => _mm512_maskz_loadu_epi32(present, start.cast()),
-                }
-            };
-            let at_least = |value| _mm512_cmpge_epu32_mask(points, all(value));
-            if at_least(0xD800) & !at_least(0xE000) | at_least(0x11_0000) != 0 {
-                return None;
-            }
-            let shifts = _mm512_set1_epi64(i64::from_le_bytes([18, 12, 6, 0, 50, 44, 38, 32]));
-            let sixes =
-                _mm512_and_si512(_mm512_multishift_epi64_epi8(shifts, points), all(0x3F3F_3F3F));
-            let mut bytes = _mm512_slli_epi32::<24>(points);
-            for (least, marks) in
-                [(0x80, 0x80C0_0000), (0x800, 0x8080_E000), (0x1_0000, 0x8080_80F0)]
-            {
-                bytes = _mm512_mask_or_epi32(bytes, at_least(least), sixes, all(marks));
-            }
-            let last_bytes = _bzhi_u64(0x8888_8888_8888_8888, 4 * units.len() as u32);
-            let needed = _mm512_movepi8_mask(bytes) | last_bytes;
-            let out = room[len..len + 64].as_mut_ptr();
-            // SAFETY: `out` has 64 bytes.
-            unsafe { _mm512_storeu_si512(out.cast(), _mm512_maskz_compress_epi8(needed, bytes)) };
-            len += needed.count_ones() as usize;
-        }
-        Some(len)
-    }
 }
