@@ -3,8 +3,9 @@
 //
 // Errors
 //   A call that fails returns a negative status, and bloomwire_error_message() names the cause.
-//   No call aborts or unwinds into the caller. Results are valid only on success, and a failed
-//   call never writes a filter to `out`.
+//   It leaves its outputs untouched, unless another thread makes a filter grow during its
+//   bloomwire_filter_to_bytes(). No call unwinds into the caller. Memory that is refused for a
+//   filter is an error too, but a process with no room left for a call's working space aborts.
 //
 // Pointers
 //   A null pointer is an error, not a crash, except that it may stand for 0 items. Any other
@@ -602,32 +603,13 @@ bloomwire_status bloomwire_operation_reply(struct bloomwire_operation *operation
 
 // Passes on some more of the source's keys. It may be called several times in one step.
 // Before the first step of an add_many, an update or a contains_many, it extends that batch.
+// If it fails it has taken none of the keys: pass them again, or end the source as `failed`.
 bloomwire_status bloomwire_operation_keys(struct bloomwire_operation *operation,
                                           const struct bloomwire_keys *keys);
 
 // Says that the source has given all its keys, in a step that passes on none, or that it
 // `failed`, after which the operation cleans up and fails too.
 bloomwire_status bloomwire_operation_end_keys(struct bloomwire_operation *operation, bool failed);
-
-// Takes the result of an open, a create or a publish.
-bloomwire_status bloomwire_operation_take_redis_filter(struct bloomwire_operation *operation,
-                                                       struct bloomwire_redis_filter **out);
-
-// Takes the result of a snapshot.
-bloomwire_status bloomwire_operation_take_filter(struct bloomwire_operation *operation,
-                                                 struct bloomwire_filter **out);
-
-// Takes the result of an add_many or a contains_many. `count` must be that of its keys.
-bloomwire_status bloomwire_operation_take_answers(struct bloomwire_operation *operation,
-                                                  bool *answers,
-                                                  size_t count);
-
-// Takes the result of a stats.
-bloomwire_status bloomwire_operation_take_stats(struct bloomwire_operation *operation,
-                                                struct bloomwire_stats *out);
-
-// Takes the result of a ttl: milliseconds, or -1 if the filter does not expire.
-bloomwire_status bloomwire_operation_take_ttl(struct bloomwire_operation *operation, int64_t *out);
 
 // Frees an operation, finished or not. Null is ignored.
 void bloomwire_operation_free(struct bloomwire_operation *operation);
@@ -742,6 +724,26 @@ bloomwire_status bloomwire_redis_filter_params(const struct bloomwire_redis_filt
 
 // Frees the handle, and leaves Redis as it is. Null is ignored.
 void bloomwire_redis_filter_free(struct bloomwire_redis_filter *filter);
+
+// Takes the result of an open, a create or a publish.
+bloomwire_status bloomwire_operation_take_redis_filter(struct bloomwire_operation *operation,
+                                                       struct bloomwire_redis_filter **out);
+
+// Takes the result of a snapshot.
+bloomwire_status bloomwire_operation_take_filter(struct bloomwire_operation *operation,
+                                                 struct bloomwire_filter **out);
+
+// Takes the result of an add_many or a contains_many. `count` must be that of its keys.
+bloomwire_status bloomwire_operation_take_answers(struct bloomwire_operation *operation,
+                                                  bool *answers,
+                                                  size_t count);
+
+// Takes the result of a stats.
+bloomwire_status bloomwire_operation_take_stats(struct bloomwire_operation *operation,
+                                                struct bloomwire_stats *out);
+
+// Takes the result of a ttl: milliseconds, or -1 if the filter does not expire.
+bloomwire_status bloomwire_operation_take_ttl(struct bloomwire_operation *operation, int64_t *out);
 
 // This thread's stage, which stays where it is until the thread ends.
 struct bloomwire_stage *bloomwire_thread_stage(void);

@@ -25,7 +25,7 @@ pub(crate) struct Retained(Arc<bloomwire_filter>);
 impl Retained {
     /// `filter` must be null, or a filter that has not been freed.
     pub unsafe fn new(filter: *const bloomwire_filter) -> Outcome<Self> {
-        required((!filter.is_null()).then_some(()), "filter")?;
+        required((!filter.is_null()).then_some(()), "local")?;
         // SAFETY: `create` made it from an `Arc`, of which the caller still has a share.
         unsafe {
             Arc::increment_strong_count(filter);

@@ -6,7 +6,7 @@ use std::mem::replace;
 use bloomwire::{Key, KeyRef, Params};
 
 use crate::pointers::{items, required};
-use crate::status::{BLOOMWIRE_ERROR_NULL_POINTER, Failure, Outcome};
+use crate::status::{BLOOMWIRE_ERROR_NULL_POINTER, Failure, Outcome, reserve};
 
 /// One of the `BLOOMWIRE_KEYS_` numbers.
 pub type bloomwire_layout = u32;
@@ -83,7 +83,8 @@ pub(crate) unsafe fn hashes(keys: Option<&bloomwire_keys>, params: &Params) -> O
         type Output = Vec<u64>;
 
         fn visit(self, keys: impl Iterator<Item: Key> + Send) -> Outcome<Vec<u64>> {
-            let mut hashes = Vec::with_capacity(keys.size_hint().0 * self.0.hash_words());
+            let mut hashes = Vec::new();
+            reserve(&mut hashes, keys.size_hint().0 * self.0.hash_words(), "the batch")?;
             self.0.hash_keys(keys, &mut hashes)?;
             Ok(hashes)
         }
@@ -118,7 +119,10 @@ unsafe fn between<'a>(
 
 /// Where each of `count` joined keys ends.
 fn separators(data: &[u8], separator: u8, count: usize) -> Outcome<Vec<usize>> {
-    let mut ends = Vec::with_capacity(count.min(data.len() + 1));
+    let mut ends = Vec::new();
+    // With too many separators, the search stops within a line of the one that shows it.
+    reserve(&mut ends, count.min(data.len()) + 65, "the batch")?;
+    #[allow(unused_mut, reason = "only x86-64 scans by lines")]
     let mut scanned = 0;
     // A search for each separator would take as long as hashing a short key.
     #[cfg(target_arch = "x86_64")]
@@ -135,8 +139,8 @@ fn separators(data: &[u8], separator: u8, count: usize) -> Outcome<Vec<usize>> {
             }
         }
     }
-    let rest = memchr::memchr_iter(separator, &data[scanned..]).take(count);
-    ends.extend(rest.map(|place| scanned + place));
+    let rest = memchr::memchr_iter(separator, &data[scanned..]).map(|place| scanned + place);
+    ends.extend(rest.take(count.saturating_sub(ends.len())));
     if count > 0 || !data.is_empty() {
         ends.push(data.len());
     }

@@ -15,6 +15,7 @@ mod operation;
 mod params;
 mod pointers;
 mod redis;
+mod results;
 mod staged;
 mod status;
 mod storage;
@@ -23,7 +24,7 @@ use std::ffi::c_char;
 
 pub use {
     batch::*, filter::*, foreign::*, guard::*, keys::*, operation::*, params::*, redis::*,
-    staged::*, status::*, storage::*,
+    results::*, staged::*, status::*, storage::*,
 };
 
 /// The library's version, such as "0.1.0". The string is static.

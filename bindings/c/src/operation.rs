@@ -1,4 +1,4 @@
-//! Driving a conversation with Redis: its requests, their replies, and its result.
+//! Driving a conversation with Redis: its requests, their replies, and its source of keys.
 
 use std::ffi::{c_char, c_void};
 use std::mem::{self, MaybeUninit};
@@ -6,12 +6,10 @@ use std::mem::{self, MaybeUninit};
 use bloomwire::Params;
 use bloomwire::remote::{self, Input, Operation, RemoteFilter, Request, Step};
 
-use crate::filter::{bloomwire_filter, create};
 use crate::keys::{bloomwire_keys, hashes};
-use crate::params::bloomwire_stats;
-use crate::pointers::{items, put, required, room};
+use crate::pointers::{items, put, required};
 use crate::redis::bloomwire_redis_filter;
-use crate::status::{Failure, Outcome, bloomwire_status, status};
+use crate::status::{Failure, Outcome, bloomwire_status, reserve, status};
 
 /// One of the `BLOOMWIRE_STEP_` numbers.
 pub type bloomwire_step_kind = u32;
@@ -220,7 +218,10 @@ pub unsafe extern "C" fn bloomwire_operation_reply(
                 replies[index] = if is_error {
                     Err(String::from_utf8_lossy(data).into())
                 } else {
-                    Ok(data.into())
+                    let mut copy = Vec::new();
+                    reserve(&mut copy, size, "the reply")?;
+                    copy.extend_from_slice(data);
+                    Ok(copy)
                 };
                 Ok(())
             }
@@ -231,6 +232,7 @@ pub unsafe extern "C" fn bloomwire_operation_reply(
 
 /// Passes on some more of the source's keys. It may be called several times in one step.
 /// Before the first step of an add_many, an update or a contains_many, it extends that batch.
+/// If it fails it has taken none of the keys: pass them again, or end the source as `failed`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bloomwire_operation_keys(
     operation: Option<&mut bloomwire_operation>,
@@ -242,7 +244,10 @@ pub unsafe extern "C" fn bloomwire_operation_keys(
         // SAFETY: the header's rules for a batch.
         let more = unsafe { hashes(keys, &params)? };
         match &mut operation.input {
-            Input::Hashes(hashes) => hashes.extend(more),
+            Input::Hashes(hashes) => {
+                reserve(hashes, more.len(), "the batch")?;
+                hashes.extend(more);
+            }
             input => *input = Input::Hashes(more),
         }
         Ok(())
@@ -266,83 +271,6 @@ pub extern "C" fn bloomwire_operation_end_keys(
         operation.input = if failed { Input::SourceFailed } else { Input::SourceEnded };
         Ok(())
     })
-}
-
-fn result(operation: Option<&mut bloomwire_operation>) -> Outcome<Option<remote::Outcome>> {
-    Ok(required(operation, "operation")?.result.take())
-}
-
-/// Takes the result of an open, a create or a publish.
-#[unsafe(no_mangle)]
-pub extern "C" fn bloomwire_operation_take_redis_filter(
-    operation: Option<&mut bloomwire_operation>,
-    out: Option<&mut MaybeUninit<*mut bloomwire_redis_filter>>,
-) -> bloomwire_status {
-    let take = || match result(operation)? {
-        Some(remote::Outcome::Filter(filter)) => {
-            Ok(Box::into_raw(Box::new(bloomwire_redis_filter(filter))))
-        }
-        _ => out_of_turn(),
-    };
-    status(|| put(out, take))
-}
-
-/// Takes the result of a snapshot.
-#[unsafe(no_mangle)]
-pub extern "C" fn bloomwire_operation_take_filter(
-    operation: Option<&mut bloomwire_operation>,
-    out: Option<&mut MaybeUninit<*mut bloomwire_filter>>,
-) -> bloomwire_status {
-    create(out, || match result(operation)? {
-        Some(remote::Outcome::Snapshot(filter)) => Ok(filter.into_shared()),
-        _ => out_of_turn(),
-    })
-}
-
-/// Takes the result of an add_many or a contains_many. `count` must be that of its keys.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn bloomwire_operation_take_answers(
-    operation: Option<&mut bloomwire_operation>,
-    answers: *mut bool,
-    count: usize,
-) -> bloomwire_status {
-    status(|| {
-        // SAFETY: the header's rule for a pointer with a size.
-        let slots = unsafe { room(answers, count, "answers")? };
-        match result(operation)? {
-            Some(remote::Outcome::Answers(answers)) if answers.len() == count => {
-                slots.iter_mut().zip(answers).for_each(|(slot, answer)| _ = slot.write(answer));
-                Ok(())
-            }
-            _ => out_of_turn(),
-        }
-    })
-}
-
-/// Takes the result of a stats.
-#[unsafe(no_mangle)]
-pub extern "C" fn bloomwire_operation_take_stats(
-    operation: Option<&mut bloomwire_operation>,
-    out: Option<&mut MaybeUninit<bloomwire_stats>>,
-) -> bloomwire_status {
-    let take = || match result(operation)? {
-        Some(remote::Outcome::Stats(stats)) => Ok(stats.into()),
-        _ => out_of_turn(),
-    };
-    status(|| put(out, take))
-}
-
-/// Takes the result of a ttl: milliseconds, or -1 if the filter does not expire.
-#[unsafe(no_mangle)]
-pub extern "C" fn bloomwire_operation_take_ttl(
-    operation: Option<&mut bloomwire_operation>,
-    out: Option<&mut MaybeUninit<i64>>,
-) -> bloomwire_status {
-    let take = || match result(operation)? {
-        Some(remote::Outcome::Ttl(ttl)) => Ok(ttl.map_or(-1, |ttl| ttl.as_millis() as i64)),
-        _ => out_of_turn(),
-    };
-    status(|| put(out, take))
 }
 
 /// Frees an operation, finished or not. Null is ignored.

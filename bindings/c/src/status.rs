@@ -119,6 +119,15 @@ impl From<RedisError> for Failure {
     }
 }
 
+/// Makes room for what grows with the caller's input, where a plain allocation would abort.
+pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize, what: &str) -> Outcome<()> {
+    items.try_reserve(more).map_err(|_| {
+        let bytes = more.saturating_add(items.len()).saturating_mul(size_of::<T>());
+        let message = format_args!("cannot allocate {bytes} bytes for {what}");
+        Failure::new(BLOOMWIRE_ERROR_OUT_OF_MEMORY, message)
+    })
+}
+
 #[inline(always)]
 pub(crate) fn answer(call: impl FnOnce() -> Outcome<bool>) -> bloomwire_answer {
     // A panic can leave only some of a key's bits set, which is as if the add had not happened.

@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 
-use bloomwire::{BloomFilter, SharedFilter};
+use bloomwire::{BloomFilter, Error, SharedFilter};
 
 use crate::filter::{bloomwire_filter, create, open};
 use crate::params::{bloomwire_params, validated};
@@ -42,9 +42,19 @@ pub(crate) unsafe fn export(
 ) -> bloomwire_status {
     status(|| {
         let filter = open(filter)?;
-        // SAFETY: the caller gives this much room, and it is cleared before it is seen as bytes.
+        // SAFETY: the caller gives this much room.
+        let start = unsafe { room(out.cast::<u8>(), out_size, "out")? }.as_mut_ptr().cast::<u8>();
+        // A try with no room finds any refusal before `out` is cleared.
+        let found = out_size as u64;
+        match write(filter, &mut []) {
+            Err(Error::OutputLength { expected, .. }) if expected == found => {}
+            Err(Error::OutputLength { expected, .. }) => {
+                return Err(Error::OutputLength { found, expected }.into());
+            }
+            other => other?,
+        }
+        // SAFETY: the room is cleared before it is seen as bytes.
         let out = unsafe {
-            let start = room(out.cast::<u8>(), out_size, "out")?.as_mut_ptr().cast::<u8>();
             start.write_bytes(0, out_size);
             std::slice::from_raw_parts_mut(start, out_size)
         };
