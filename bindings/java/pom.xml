@@ -7,10 +7,17 @@
   <version>0.1.0</version>
   <packaging>pom</packaging>
 
+  <name>Bloomwire parent</name>
+  <description>What Bloomwire's Java packages share</description>
+
   <licenses>
     <license><name>MIT</name></license>
     <license><name>Apache-2.0</name></license>
   </licenses>
+
+  <developers>
+    <developer><name>The Bloomwire developers</name></developer>
+  </developers>
 
   <modules>
     <module>bloomwire</module>
@@ -18,6 +25,7 @@
 
   <properties>
     <maven.compiler.release>11</maven.compiler.release>
+    <javadoc.checks>all,-missing</javadoc.checks>
     <jedis.version>8.0.2</jedis.version>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
@@ -50,7 +58,7 @@
           <artifactId>maven-javadoc-plugin</artifactId>
           <version>3.11.2</version>
           <configuration>
-            <doclint>all</doclint>
+            <doclint>${javadoc.checks}</doclint>
             <failOnWarnings>true</failOnWarnings>
             <detectOfflineLinks>false</detectOfflineLinks>
             <quiet>true</quiet>

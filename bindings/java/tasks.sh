@@ -67,23 +67,72 @@ task_lint() {
   format --dry-run --set-exit-if-changed
   maven --non-recursive checkstyle:check
   maven --activate-profiles bench,interop,starter test-compile
-  maven --projects bloomwire javadoc:jar
+  need javadoc
   javac --release 11 -encoding UTF-8 -Xlint:all -Xdoclint:all,-missing -Werror -cp "$jar:$(cat "$jedis_path")" \
     -d target/programs "${programs[@]}"
 }
 
-task_dist() {
+need_javadoc() {
   need starter
-  maven --projects bloomwire javadoc:jar
-  mkdir -p "$DIST/javadoc"
-  cp "$jar" "$starter_jar" "$DIST"
-  cp "${jar%.jar}-javadoc.jar" "$DIST/javadoc"
+  local sources=(pom.xml {bloomwire,starter}/{pom.xml,src/main})
+  is_stale "${starter_jar%.jar}-javadoc.jar" "${sources[@]}" || is_stale "${jar%.jar}-javadoc.jar" "${sources[@]}" || return 0
+  maven --activate-profiles starter --projects bloomwire,starter javadoc:jar
+  touch "${jar%.jar}-javadoc.jar" "${starter_jar%.jar}-javadoc.jar"
 }
 
-# Puts both jars in the user's local Maven repository.
+# add_libraries JAR FOLDER: refuses a name that NativeLibrary.java would never look for.
+add_libraries() {
+  local library name staged=target/libraries/io/bloomwire/native
+  rm -rf target/libraries
+  for library in "$2"/*/*bloomwire_jni.{so,dylib,dll}; do
+    [ -e "$library" ] || continue
+    name=${library#"$2"/}
+    [[ $name =~ ^(linux-(x86_64|aarch64)/lib.*so|darwin-(x86_64|aarch64)/lib.*dylib|windows-(x86_64|aarch64)/bloom.*dll)$ ]] ||
+      fail "the jar would never load $name: see task_dist in bindings/java/tasks.sh for the names"
+    mkdir -p "$staged/${name%/*}"
+    cp "$library" "$staged/$name"
+  done
+  [ -d "$staged" ] || fail "$2 has no OS-ARCH/ folder with a bloomwire_jni library"
+  jar --update --no-compress --file "$1" -C target/libraries io/bloomwire/native
+}
+
+# Writes the jar, sources, Javadoc and POM of the library and of the starter, and their parent POM.
+#
+# The jar carries this machine's native library. If NATIVE_LIBRARIES names a folder (by an absolute
+# path, or from the checkout's root), the one jar also gets every library under
+# $NATIVE_LIBRARIES/OS-ARCH/, in preference to that one. ARCH is x86_64 or aarch64, and each file is
+# what `cargo build --release --package bloomwire-jni` makes:
+#   linux-ARCH/libbloomwire_jni.so   darwin-ARCH/libbloomwire_jni.dylib   windows-ARCH/bloomwire_jni.dll
+task_dist() {
+  need javadoc
+  local built module name
+  # Finished under target/, since other parts' tests may be using the jar in dist/.
+  rm -rf target/dist
+  mkdir target/dist
+  cp pom.xml "target/dist/bloomwire-parent-$VERSION.pom"
+  for built in "$jar" "$starter_jar"; do
+    module=${built%/target/*} name=target/dist/$(basename "$built" .jar)
+    cp "$built" "${built%.jar}-javadoc.jar" target/dist
+    cp "$module/pom.xml" "$name.pom"
+    jar --create --file "$name-sources.jar" -C "$module/src/main/java" . -C "$ROOT" LICENSE-APACHE -C "$ROOT" LICENSE-MIT
+  done
+  if [ -n "${NATIVE_LIBRARIES:-}" ]; then
+    local libraries
+    libraries=$(cd "$ROOT" && cd "$NATIVE_LIBRARIES" && pwd)
+    add_libraries "target/dist/${jar##*/}" "$libraries"
+  fi
+  mv target/dist/* "$DIST"
+}
+
+# Puts what task_dist writes in the user's local Maven repository.
 task_install() {
-  need starter
-  maven --activate-profiles starter install -Dmaven.test.skip
+  task_dist
+  local name=$DIST/bloomwire-parent-$VERSION
+  maven --non-recursive install:install-file -DpomFile="$name.pom" -Dfile="$name.pom"
+  for name in "$DIST"/bloomwire{,-spring-boot-starter}-"$VERSION"; do
+    maven --non-recursive install:install-file -DpomFile="$name.pom" -Dfile="$name.jar" \
+      -Dsources="$name-sources.jar" -Djavadoc="$name-javadoc.jar"
+  done
 }
 
 # Puts both jars in a Maven repository under target/, and prints its path.

@@ -7,7 +7,12 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>bloomwire</artifactId>
-  <description>One Bloom filter, the same bytes everywhere</description>
+  <name>Bloomwire</name>
+  <description>One Bloom filter, the same bytes in every language and in Redis. For Java 11 and later</description>
+
+  <properties>
+    <javadoc.checks>all</javadoc.checks>
+  </properties>
 
   <dependencies>
     <dependency>
