@@ -2,21 +2,19 @@
 
 use alloc::vec;
 use core::hash::Hasher;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use twox_hash::XxHash3_64;
 
+use crate::atomic_file::{replace, require_regular};
 use crate::bitmap::{Bitmap, Block};
 use crate::trailer::Trailer;
 use crate::{BloomFilter, Error, Result, Shared, SharedFilter};
 
 /// Few enough to stay in cache between the copy, the seal and the write.
 const BYTES_A_WRITE: usize = 256 << 10;
-
-/// As many symbolic links as Linux follows.
-const MAX_LINKS: usize = 40;
 
 impl<Access> BloomFilter<Access> {
     /// Writes the stored form to `path`, atomically and durably: readers, and whoever looks
@@ -101,66 +99,4 @@ fn reader(mut file: &File, path: &Path) -> impl FnMut(u64, &mut [u8]) -> Result<
         let read = file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(out));
         read.map_err(failed_to("read", path))
     }
-}
-
-fn require_regular(metadata: &Metadata) -> io::Result<()> {
-    match metadata {
-        _ if metadata.is_file() => Ok(()),
-        _ if metadata.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
-        _ => Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file")),
-    }
-}
-
-fn replace(path: &Path, write: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
-    let old = match fs::metadata(path) {
-        // A rename would replace a device such as /dev/null with our file.
-        Ok(old) => require_regular(&old).map(|()| Some(old))?,
-        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-        Err(error) => return Err(error),
-    };
-    let path = std::path::absolute(follow_links(path))?;
-    let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
-    let mut options = File::options();
-    options.write(true).create_new(true);
-    // A new file's mode is the umask's. A replacement starts private, since whoever opens it
-    // before it has the old file's mode could read all that is written later.
-    #[cfg(unix)]
-    if old.is_some() {
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    }
-    let temporary = tempfile::Builder::new()
-        .prefix(".bloomwire-")
-        .make_in(folder, |name| options.open(name))?;
-    let file = temporary.as_file();
-    if let Some(old) = old {
-        #[cfg(unix)]
-        keep_owner(file, &old);
-        file.set_permissions(old.permissions())?;
-    }
-    write(file)?;
-    file.sync_all()?;
-    temporary.persist(&path)?;
-    // The new file is in place, so a folder that cannot be opened or synced is no failure.
-    let _ = File::open(folder).and_then(|folder| folder.sync_all());
-    Ok(())
-}
-
-/// Unlike `canonicalize`, this also follows a link to a file that does not exist yet.
-fn follow_links(path: &Path) -> PathBuf {
-    let mut path = path.to_path_buf();
-    for _ in 0..MAX_LINKS {
-        let Ok(target) = fs::read_link(&path) else { break };
-        path.pop();
-        path.push(target);
-    }
-    path
-}
-
-/// Keeps the owner and the group, each as far as this process is allowed to.
-#[cfg(unix)]
-fn keep_owner(file: &File, old: &Metadata) {
-    use std::os::unix::fs::{MetadataExt, fchown};
-
-    let _ = fchown(file, None, Some(old.gid()));
-    let _ = fchown(file, Some(old.uid()), None);
 }
