@@ -94,7 +94,7 @@ pub(super) async fn run(
 
 /// For calls that move whole bitmaps, whose requests do not check it.
 pub(super) async fn check_witness(io: &Io, shard: &Shard) -> RedisResult<()> {
-    if shard.witness.hash(&shard.header()).is_some() {
+    if shard.witness.expected(&shard.header()).hash.is_some() {
         shard.attempt(io, |header| request(io, shard, header, Call::Contains, &[])).await?;
     }
     Ok(())
@@ -117,13 +117,14 @@ async fn request(
     call: Call,
     hashes: &[u64],
 ) -> Result<Vec<bool>, Fault> {
-    let (place, shape, witness) = (&shard.place, header.shape(), shard.witness.hash(&header));
+    let (place, shape, expected) = (&shard.place, header.shape(), shard.witness.expected(&header));
+    let witness = expected.hash;
     if call == Call::Contains {
         let touched = Touched::by(&[hashes, witness.as_slice()].concat(), shape);
         let blocks = READ.run(io, &place.key, &[&header.bytes, &touched.ranges()]).await?;
         let mut present = touched.found_in(&blocks)?;
         let is_there = present.drain(hashes.len()..).all(identity);
-        shard.witness.note(&place.key, &header, is_there, None)?;
+        shard.witness.note((&place.key, &header), (expected, is_there), None)?;
         return Ok(present);
     }
     let (touched, witness) = (Touched::by(hashes, shape), Touched::by(witness.as_slice(), shape));
@@ -138,7 +139,7 @@ async fn request(
     let present = touched.add_to(old)?;
     let new = present.iter().rposition(|was_present| !was_present).map(|at| hashes[at]);
     let is_there = witness.found_in(checked)?.into_iter().all(identity);
-    shard.witness.note(&place.key, &header, is_there, new)?;
+    shard.witness.note((&place.key, &header), (expected, is_there), new)?;
     Ok(present)
 }
 
@@ -162,10 +163,10 @@ async fn contains_in_bulk(
     header: Header,
     hashes: &[u64],
 ) -> Result<Vec<bool>, Fault> {
-    let (mut filter, witness) = (shard_alone(&header)?, shard.witness.hash(&header));
+    let (mut filter, expected) = (shard_alone(&header)?, shard.witness.expected(&header));
     bitmaps::download(io, &shard.place, &header, filter.body.single_mut()?.bytes_mut()).await?;
-    let is_there = witness.is_none_or(|hash| filter.contains(KeyRef::Hashed(hash)));
-    shard.witness.note(&shard.place.key, &header, is_there, None)?;
+    let is_there = expected.hash.is_none_or(|hash| filter.contains(KeyRef::Hashed(hash)));
+    shard.witness.note((&shard.place.key, &header), (expected, is_there), None)?;
     Ok(filter.contains_many(as_keys(hashes)))
 }
 

@@ -14,34 +14,52 @@ pub(super) struct Witness(Mutex<Memory>);
 
 #[derive(Default)]
 struct Memory {
-    /// The bitmap that the rest is about. A rebuild or a publish starts afresh.
-    generation: u64,
+    /// The bitmap that the rest is about, and then those before it. A rebuild or a publish makes
+    /// two, and starts afresh.
+    generations: [u64; 5],
     hash: Option<u64>,
     /// It stays so, since other adds could set the key's bits again.
-    was_missed: bool,
+    has_gone_back: bool,
+}
+
+/// What was known when a request was sent.
+#[derive(Clone, Copy)]
+pub(super) struct Expected {
+    generation: u64,
+    /// A key that the shard must have.
+    pub hash: Option<u64>,
 }
 
 impl Witness {
-    /// A key that the shard must have.
-    pub fn hash(&self, header: &Header) -> Option<u64> {
+    pub fn expected(&self, header: &Header) -> Expected {
         let memory = self.0.lock();
-        memory.hash.filter(|_| memory.generation == header.generation)
+        let generation = memory.generations[0];
+        Expected { generation, hash: memory.hash.filter(|_| generation == header.generation) }
     }
 
-    /// Takes what a request showed: whether the witness was there, and its own last new key.
+    /// Takes what a request that Redis accepted showed: whether the expected key was there, and
+    /// its own last new key.
     pub fn note(
         &self,
-        key: &[u8],
-        header: &Header,
-        is_there: bool,
+        (key, header): (&[u8], &Header),
+        (expected, is_there): (Expected, bool),
         new: Option<u64>,
     ) -> RedisResult<()> {
         let mut memory = self.0.lock();
-        if memory.generation != header.generation {
-            *memory = Memory { generation: header.generation, ..Memory::default() };
+        // Only a request sent since we learnt of a generation can show what came after it.
+        if expected.generation == memory.generations[0] && expected.generation != header.generation
+        {
+            memory.has_gone_back =
+                header.generation != 0 && memory.generations.contains(&header.generation);
+            memory.generations.rotate_right(1);
+            (memory.generations[0], memory.hash) = (header.generation, None);
         }
-        memory.hash = new.or(memory.hash);
-        memory.was_missed |= !is_there;
-        if memory.was_missed { Err(RedisError::WentBack { key: text(key) }) } else { Ok(()) }
+        let is_current = header.generation == memory.generations[0];
+        if is_current {
+            memory.hash = new.or(memory.hash);
+            memory.has_gone_back |= !is_there;
+        }
+        let has_gone_back = !is_there || is_current && memory.has_gone_back;
+        if has_gone_back { Err(RedisError::WentBack { key: text(key) }) } else { Ok(()) }
     }
 }

@@ -76,3 +76,18 @@ fn a_rebuild_or_a_new_handle_gets_past_the_loss() {
     other.rebuild(redis, None, None, DEFAULTS, || rows(0..1001)).unwrap();
     assert_has(redis, &filter, 0..1001);
 }
+
+#[test]
+fn a_reader_that_has_seen_a_publish_reports_its_loss() {
+    let mut server = RedisServer::start().unwrap();
+    let redis = &mut server.connect().unwrap();
+    let reader = filled(redis, 1);
+    assert_has(redis, &reader, 0..10);
+    server.ask("SAVE").unwrap();
+    RedisFilter::publish(redis, "f", &filter_of(sharded(1), 0..2000), DEFAULTS).unwrap();
+    assert_has(redis, &reader, 1990..2000);
+    server.kill_and_restart().unwrap();
+    for _ in 0..2 {
+        assert_fails(reader.contains(&mut server.connect().unwrap(), 1999), Replaced);
+    }
+}
