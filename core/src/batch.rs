@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use crate::hash::hash_chunk;
 use crate::kernel::{Job, Lanes};
 use crate::table::{Table, Turns, View};
-use crate::{Key, Result};
+use crate::{Error, Key, Result};
 
 /// Keys in a chunk. Their blocks and their text fit in the first-level cache together.
 const CHUNK: usize = 256;
@@ -14,13 +14,36 @@ const CHUNK: usize = 256;
 /// Keys taken from an iterator at a time, so that hashing can look ahead.
 pub(crate) const SLICE: usize = 16 * CHUNK;
 
-pub(crate) fn for_each_slice<K>(mut keys: impl Iterator<Item = K>, mut each: impl FnMut(&[K])) {
+/// For whatever grows with a caller's input, so that too much is an error and not an abort.
+pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    items.try_reserve(more).map_err(|_| {
+        let count = (items.len() as u64).saturating_add(more as u64);
+        Error::OutOfMemory { bytes: count.saturating_mul(size_of::<T>() as u64) }
+    })
+}
+
+/// Appends `more` default items, and gives those.
+#[inline]
+pub(crate) fn append_blank<T: Clone + Default>(
+    items: &mut Vec<T>,
+    more: usize,
+) -> Result<&mut [T]> {
+    reserve(items, more)?;
+    let start = items.len();
+    items.resize(start + more, T::default());
+    Ok(&mut items[start..])
+}
+
+pub(crate) fn for_each_slice<K>(
+    mut keys: impl Iterator<Item = K>,
+    mut each: impl FnMut(&[K]) -> Result<()>,
+) -> Result<()> {
     let mut slice = Vec::with_capacity(keys.size_hint().0.min(SLICE));
     loop {
         slice.extend(keys.by_ref().take(SLICE));
-        each(&slice);
+        each(&slice)?;
         if slice.len() < SLICE {
-            return;
+            return Ok(());
         }
         slice.clear();
     }
@@ -45,7 +68,7 @@ impl Table {
         let mut answers = Vec::new();
         #[cfg(feature = "std")]
         let keys = crate::parallel::contains_known(self, keys, &mut answers);
-        answer_each(keys, &mut answers, |keys, answers| self.contains_slice(keys, answers));
+        answer_each(keys, &mut answers, |keys, answers| self.contains_slice(keys, answers))?;
         Ok(answers)
     }
 
@@ -55,7 +78,7 @@ impl Table {
             return chain.add_each(self.bitmap().blocks(), turns, keys);
         }
         let mut answers = Vec::new();
-        answer_each(keys, &mut answers, |keys, answers| self.add_slice(turns, keys, answers));
+        answer_each(keys, &mut answers, |keys, answers| self.add_slice(turns, keys, answers))?;
         Ok(answers)
     }
 
@@ -64,8 +87,10 @@ impl Table {
         if let Some(chain) = self.chain() {
             return chain.add_all(self.bitmap().blocks(), turns, keys);
         }
-        for_each_slice(keys, |keys| self.add_slice(turns, keys, &mut []));
-        Ok(())
+        for_each_slice(keys, |keys| {
+            self.add_slice(turns, keys, &mut []);
+            Ok(())
+        })
     }
 
     fn run_batch(&self, keys: &[impl Key], step: impl Step) {
@@ -81,14 +106,10 @@ fn answer_each<K>(
     keys: impl Iterator<Item = K>,
     answers: &mut Vec<bool>,
     answer: impl Fn(&[K], &mut [bool]),
-) {
+) -> Result<()> {
     // The hint may be far too large, and then the answers grow as they come.
     let _ = answers.try_reserve(keys.size_hint().0);
-    for_each_slice(keys, |keys| {
-        let start = answers.len();
-        answers.resize(start + keys.len(), false);
-        answer(keys, &mut answers[start..]);
-    });
+    for_each_slice(keys, |keys| append_blank(answers, keys.len()).map(|blank| answer(keys, blank)))
 }
 
 struct Batch<'a, K, S, const SIMPLE: bool>(&'a Table, &'a [K], S);

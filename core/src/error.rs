@@ -28,7 +28,7 @@ pub enum Error {
          lower the capacity or raise the error rate"
     )]
     TooLarge,
-    #[error("cannot allocate {bytes} bytes for the filter")]
+    #[error("cannot allocate {bytes} bytes of memory")]
     OutOfMemory { bytes: u64 },
     #[error("an integer key must be from -2^63 to 2^64-1; pass a larger one as text")]
     IntegerRange,

@@ -16,7 +16,8 @@ use crate::{Error, Exclusive, Kernel, Key, Params, Result, Stats};
 /// # Panics
 /// A native filter takes every key. A foreign scheme may not: one for Java's `Long` refuses
 /// `"abc"`. A call that has no `Result` then panics, and its `try_` twin gives the error. So it is
-/// when a growing filter is refused memory, or a layered one is asked for its bitmap or positions.
+/// when a growing filter or a batch's answers are refused memory, or
+/// a layered one is asked for its bitmap or positions.
 pub struct BloomFilter<Access = Exclusive> {
     pub(crate) body: Body,
     pub(crate) access: Access,

@@ -251,12 +251,12 @@ impl Params {
         if let Some(layout) = self.layout {
             let mut digester = Digester::new(layout.scheme);
             for key in keys {
+                crate::batch::reserve(words, 2)?;
                 words.extend(digester.digest(key.as_key())?);
             }
             return Ok(());
         }
-        crate::hash_keys(keys, self.shape.seed, words);
-        Ok(())
+        crate::hash::try_hash_keys(keys, self.shape.seed, words)
     }
 
     pub(crate) fn require_one_layer(&self) -> Result<()> {

@@ -42,10 +42,9 @@ impl<Access> BloomFilter<Access> {
 }
 
 pub(crate) fn zeroed_bytes(len: u64) -> Result<Vec<u8>> {
-    let refused = || Error::OutOfMemory { bytes: len };
-    let (mut bytes, len) = (Vec::new(), usize::try_from(len).map_err(|_| refused())?);
-    bytes.try_reserve_exact(len).map_err(|_| refused())?;
-    bytes.resize(len, 0);
+    let mut bytes = Vec::new();
+    let len = usize::try_from(len).map_err(|_| Error::OutOfMemory { bytes: len })?;
+    crate::batch::append_blank(&mut bytes, len)?;
     Ok(bytes)
 }
 

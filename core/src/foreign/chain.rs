@@ -7,6 +7,7 @@ use alloc::{boxed::Box, vec::Vec};
 
 use super::digest::{Digest, Digester};
 use super::{Codec, Funnel, KeyType, Layout, Scheme};
+use crate::batch::{append_blank, reserve};
 use crate::bitmap::Block;
 use crate::kernel::{prefetch, set_bit, test_bit};
 use crate::scheme::{BLOCK_BITS, wide_multiply};
@@ -130,11 +131,9 @@ impl Chain {
     ) -> Result<Vec<bool>> {
         let mut answers = Vec::new();
         self.for_each_chunk(keys, |digests| {
-            let start = answers.len();
-            answers.resize(start + digests.len(), false);
-            self.links
-                .iter()
-                .for_each(|&link| self.sift(link, blocks, digests, &mut answers[start..]));
+            let found = append_blank(&mut answers, digests.len())?;
+            self.links.iter().for_each(|&link| self.sift(link, blocks, digests, found));
+            Ok(())
         })?;
         Ok(answers)
     }
@@ -147,9 +146,11 @@ impl Chain {
         keys: impl Iterator<Item: Key>,
     ) -> Result<Vec<bool>> {
         let mut digests = Vec::new();
-        self.for_each_chunk(keys, |more| digests.extend_from_slice(more))?;
-        let mut answers = alloc::vec![false; digests.len()];
-        self.add_digests(blocks, turns, &digests, &mut answers);
+        self.for_each_chunk(keys, |more| {
+            reserve(&mut digests, more.len()).map(|()| digests.extend_from_slice(more))
+        })?;
+        let mut answers = Vec::new();
+        self.add_digests(blocks, turns, &digests, append_blank(&mut answers, digests.len())?);
         Ok(answers)
     }
 
@@ -160,7 +161,10 @@ impl Chain {
         keys: impl Iterator<Item: Key>,
     ) -> Result<()> {
         let unwanted = &mut [false; BITS_AT_ONCE];
-        self.for_each_chunk(keys, |digests| self.add_digests(blocks, turns, digests, unwanted))
+        self.for_each_chunk(keys, |digests| {
+            self.add_digests(blocks, turns, digests, unwanted);
+            Ok(())
+        })
     }
 
     pub fn stats(&self, table: &Table) -> Stats {
@@ -194,7 +198,7 @@ impl Chain {
     fn for_each_chunk(
         &self,
         mut keys: impl Iterator<Item: Key>,
-        mut each: impl FnMut(&[Digest]),
+        mut each: impl FnMut(&[Digest]) -> Result<()>,
     ) -> Result<()> {
         let (mut digester, mut digests) = (Digester::new(self.scheme), [[0; 2]; BITS_AT_ONCE]);
         loop {
@@ -204,7 +208,7 @@ impl Chain {
                 count += 1;
                 Ok(())
             });
-            each(&digests[..count]);
+            each(&digests[..count])?;
             if count < BITS_AT_ONCE {
                 return outcome;
             }

@@ -13,9 +13,9 @@ use core::ops::RangeInclusive;
 
 pub(crate) use group::hash_chunk;
 
-use crate::batch::for_each_slice;
+use crate::batch::{append_blank, for_each_slice};
 use crate::kernel::{Job, Lanes};
-use crate::{Kernel, Key, KeyRef};
+use crate::{Kernel, Key, KeyRef, Result};
 
 /// The lengths of most text keys, for which XXH3 has one formula.
 const USUAL_LENGTHS: RangeInclusive<usize> = 17..=128;
@@ -36,7 +36,18 @@ pub fn hash_key(key: impl Key, seed: u64) -> u64 {
 }
 
 /// Appends [`hash_key`] of each key to `hashes`, faster than a loop would.
+///
+/// # Panics
+/// If memory runs out, where [`Params::hash_keys`](crate::Params::hash_keys) gives an error.
 pub fn hash_keys(keys: impl IntoIterator<Item: Key>, seed: u64, hashes: &mut Vec<u64>) {
+    crate::filter::fitting(try_hash_keys(keys, seed, hashes));
+}
+
+pub(crate) fn try_hash_keys(
+    keys: impl IntoIterator<Item: Key>,
+    seed: u64,
+    hashes: &mut Vec<u64>,
+) -> Result<()> {
     struct HashInto<'a, K>(&'a [K], u64, &'a mut [u64]);
 
     impl<K: Key> Job for HashInto<'_, K> {
@@ -50,10 +61,8 @@ pub fn hash_keys(keys: impl IntoIterator<Item: Key>, seed: u64, hashes: &mut Vec
 
     let kernel = Kernel::best();
     for_each_slice(keys.into_iter(), |keys| {
-        let start = hashes.len();
-        hashes.resize(start + keys.len(), 0);
-        kernel.run(HashInto(keys, seed, &mut hashes[start..]));
-    });
+        append_blank(hashes, keys.len()).map(|blank| kernel.run(HashInto(keys, seed, blank)))
+    })
 }
 
 #[inline(always)]

@@ -11,6 +11,7 @@ use spin::Once;
 
 use super::sweep::{Find, Sweep, Target};
 use super::{Clock, SLICES, clock};
+use crate::batch::append_blank;
 use crate::bitmap::Bitmap;
 use crate::table::{Table, Turns, View};
 use crate::{
@@ -307,11 +308,12 @@ impl Stack {
         loop {
             hashes.clear();
             hash_keys(keys.by_ref().take(RUN), seed, &mut hashes);
-            let start = if keeps_answers { answers.len() } else { 0 };
-            answers.resize(start + hashes.len(), false);
-            let mut done = 0;
+            if !keeps_answers {
+                answers.clear();
+            }
+            let (blank, mut done) = (append_blank(&mut answers, hashes.len())?, 0);
             while done < hashes.len() {
-                done += answer(&hashes[done..], &mut answers[start + done..])?;
+                done += answer(&hashes[done..], &mut blank[done..])?;
             }
             if hashes.len() < RUN {
                 return Ok(answers);

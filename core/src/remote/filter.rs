@@ -1,14 +1,15 @@
 //! The one handle on a filter in Redis, whatever its kind.
 
 use alloc::vec::Vec;
-use core::{fmt, ops::Deref, time::Duration};
+use core::{fmt, hint::black_box, ops::Deref, time::Duration};
 
 use super::error::text;
 use super::foreign::{Live, Owner};
 use super::keys::Call;
 use super::layered::Layered;
 use super::native::Native;
-use super::{Environment, Operation, Options, RedisError};
+use super::{Environment, Operation, Options, RedisError, SOURCE_CHUNK};
+use crate::batch::reserve;
 use crate::{BloomFilter, Error, Key, Kind, Params, Stats};
 
 /// A filter in Redis, with no connection of its own. Clones share what they know of it.
@@ -31,6 +32,9 @@ macro_rules! on_any {
         }
     };
 }
+
+/// The most that dividing, sorting and answering a batch takes for each word of its hashes.
+const WORK_BYTES_A_WORD: usize = 72;
 
 const NO_SOURCE: Error = Error::NotApplicable(
     "adds by another library cannot be captured, so its filter takes no source: build one in \
@@ -161,17 +165,17 @@ impl RemoteFilter {
     /// Adds each key in order, and says which were new. Each shard's keys take one round trip
     /// for every 2,048 blocks.
     pub fn add_many(&self, hashes: Vec<u64>) -> Operation<'static, Vec<bool>> {
-        on_any!(self, on_keys(Call::Add, hashes))
+        self.on_keys(Call::Add, hashes)
     }
 
     /// Adds the keys, by sending a whole bitmap if that is cheaper.
     pub fn update(&self, hashes: Vec<u64>) -> Operation<'static, ()> {
-        on_any!(self, on_keys(Call::Update, hashes)).map(drop)
+        self.on_keys(Call::Update, hashes).map(drop)
     }
 
     /// Says which keys may be present, by fetching the whole bitmap if that is cheaper.
     pub fn contains_many(&self, hashes: Vec<u64>) -> Operation<'static, Vec<bool>> {
-        on_any!(self, on_keys(Call::Contains, hashes))
+        self.on_keys(Call::Contains, hashes)
     }
 
     /// Adds all the keys of `filter`, which must have the same shape.
@@ -206,6 +210,17 @@ impl RemoteFilter {
     /// Deletes whatever is left of the filter, and no other that has taken its name.
     pub fn delete(&self) -> Operation<'static, ()> {
         on_any!(self, delete())
+    }
+
+    fn on_keys(&self, call: Call, hashes: Vec<u64>) -> Operation<'static, Vec<bool>> {
+        // The work takes many allocations, none of which can report a refusal. So a large batch
+        // first asks for as much in one piece, which it never touches.
+        let work = if hashes.len() > SOURCE_CHUNK { hashes.len() } else { 0 };
+        let outcome = reserve(black_box(&mut Vec::<[u8; WORK_BYTES_A_WORD]>::new()), work);
+        match outcome {
+            Ok(()) => on_any!(self, on_keys(call, hashes)),
+            Err(error) => Operation::failed(error),
+        }
     }
 
     fn native(filter: Native) -> Self {

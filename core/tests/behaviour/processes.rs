@@ -93,6 +93,57 @@ fn refused_memory_is_an_error() {
     in_child("refused_memory_is_an_error", |_| (), child);
 }
 
+#[test]
+#[cfg(feature = "remote")]
+fn a_batch_too_large_for_the_memory_is_an_error() {
+    use bloomwire::{Funnel, Params};
+
+    let child = |_: &Path| {
+        let kinds =
+            [Params::new(9, 0.1), Params::growing(9, 0.1), Params::guava(9, 0.1, Funnel::Long)];
+        let mapped = fs::read_to_string("/proc/self/statm").unwrap();
+        let pages: u64 = mapped.split(' ').next().unwrap().parse().unwrap();
+        // SAFETY: the call has no preconditions.
+        let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64;
+        limit(libc::RLIMIT_AS as _, pages * page + 4 * MIB);
+        for params in kinds.map(Result::unwrap) {
+            let (mut filter, endless) =
+                (BloomFilter::with_params(params).unwrap(), || std::iter::repeat(7));
+            assert_fails(
+                filter.try_contains_many(endless()).map(drop),
+                OutOfMemory,
+                "cannot allocate",
+            );
+            assert_fails(filter.try_add_many(endless()).map(drop), OutOfMemory, "cannot allocate");
+            assert_fails(
+                params.hash_keys(endless(), &mut Vec::new()),
+                OutOfMemory,
+                "cannot allocate",
+            );
+        }
+    };
+    in_child("a_batch_too_large_for_the_memory_is_an_error", |_| (), child);
+}
+
+#[test]
+fn a_save_that_is_killed_leaves_the_old_file_and_no_litter() {
+    let prepare = |path: &Path| sample(10).save(path).unwrap();
+    in_child("a_save_that_is_killed_leaves_the_old_file_and_no_litter", prepare, |path| {
+        let large = sample(500_000);
+        for written in [0, 1, 300_000, large.params().stored_len() - 1] {
+            // The write that would pass the limit brings a signal that ends the process.
+            let status = status_of_fork(|| {
+                limit(libc::RLIMIT_CORE as _, 0);
+                limit(libc::RLIMIT_FSIZE as _, written);
+                large.save(path).is_ok()
+            });
+            assert_eq!(libc::WTERMSIG(status), libc::SIGXFSZ);
+            assert_eq!(BloomFilter::load(path).unwrap(), sample(10));
+            assert_eq!(names_in(path.parent().unwrap()), ["filter"]);
+        }
+    });
+}
+
 /// The wait status of a fork that runs `work`, which is 0 if that gave `true`.
 fn status_of_fork(work: impl FnOnce() -> bool) -> i32 {
     // SAFETY: the child uses only the filter and what libc keeps usable after a fork (memory and
