@@ -2,6 +2,27 @@
 
 from bloomwire._native import ArrowAnswers, BloomFilter, Params, max_threads, set_max_threads
 from bloomwire._native import __version__ as __version__
+from bloomwire.errors import (
+    BloomwireError,
+    ClaimLostError,
+    FileError,
+    FilterBusyError,
+    FilterMissingError,
+    FilterReplacedError,
+    ForeignValueError,
+    FormatError,
+    IncompatibleError,
+    InvalidArgumentError,
+    KeyTypeError,
+    OutOfMemoryError,
+    ReadOnlyError,
+    RedisDeniedError,
+    RedisFailedError,
+    RedisFilterError,
+    RedisFullError,
+    RedisReplicaError,
+    UnsupportedError,
+)
 
 # The rest is loaded at its first use: with `typing`, it takes many times as long as the filter.
 TYPE_CHECKING = False
@@ -11,27 +32,6 @@ if TYPE_CHECKING:
     from bloomwire._redis_filter import RedisFilter
     from bloomwire._schemes import Codec, Funnel, KeyType, Kind, Scheme
     from bloomwire._stats import Stats
-    from bloomwire.errors import (
-        BloomwireError,
-        ClaimLostError,
-        FileError,
-        FilterBusyError,
-        FilterMissingError,
-        FilterReplacedError,
-        ForeignValueError,
-        FormatError,
-        IncompatibleError,
-        InvalidArgumentError,
-        KeyTypeError,
-        OutOfMemoryError,
-        ReadOnlyError,
-        RedisDeniedError,
-        RedisFailedError,
-        RedisFilterError,
-        RedisFullError,
-        RedisReplicaError,
-        UnsupportedError,
-    )
 else:
     _LOADED_LATER = {
         "_guard": ["Claim", "Guard"],
@@ -44,13 +44,11 @@ else:
     def __getattr__(name: str) -> object:
         from importlib import import_module
 
-        if name == "errors":
-            return import_module(f"{__name__}.errors")
-        if name not in __all__:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module = next((module for module, has in _LOADED_LATER.items() if name in has), "errors")
-        globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
-        return globals()[name]
+        for module, names in _LOADED_LATER.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+                return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

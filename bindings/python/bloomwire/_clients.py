@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from bloomwire._columns import is_a
+from bloomwire._keys import is_a
 from bloomwire.errors import InvalidArgumentError
 
 Command = list[Any]

@@ -1,23 +1,28 @@
 """Finds out how a batch is to be read, and answers it in kind.
 
-A library is looked up in `sys.modules`: unless the caller has imported it, the batch is not its.
+`import bloomwire` loads this, so it imports nothing slow.
 """
 
-import sys
-from array import array
-from collections.abc import Callable, Iterable
-from itertools import chain
-from typing import Any
+from __future__ import annotations
 
-from bloomwire._keys import is_bytes_like
-from bloomwire._native import Call
+import sys
+from itertools import chain
+
+from bloomwire._keys import is_a, is_bytes_like
 from bloomwire.errors import KeyTypeError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from bloomwire._native import Call
+
+    # Gives the answers in kind, once the call has them.
+    Answer = Callable[[], Any]
 
 # NumPy's variable-width strings have no public layout, so they become objects, this many at once.
 _OBJECTS_AT_ONCE = 4096
-
-# Gives the answers in kind, once the call has them.
-Answer = Callable[[], Any]
 
 
 def read(call: Call, keys: Any) -> Answer:
@@ -41,21 +46,14 @@ def column_reader(keys: Any) -> Callable[[Call, Any], Answer] | None:
         raise KeyTypeError("a table is not a batch of keys: pass one of its columns")
     if hasattr(keys, "__arrow_c_array__") or hasattr(keys, "__arrow_c_stream__"):
         return _arrow
-    if isinstance(keys, (str, bytes)) or (is_bytes_like(keys) and not isinstance(keys, array)):
+    if isinstance(keys, (str, bytes)) or (is_bytes_like(keys) and not is_a(keys, "array", "array")):
         raise KeyTypeError(
             f"a batch is an iterable of keys, not a single {type(keys).__name__}: "
             "put it in a list, or use add or contains"
         )
-    if not isinstance(keys, Iterable) and not hasattr(keys, "__getitem__"):
+    if not hasattr(keys, "__iter__") and not hasattr(keys, "__getitem__"):
         raise KeyTypeError(f"a batch is an iterable of keys, not {type(keys).__name__}")
     return None
-
-
-def is_a(value: object, module: str, *classes: str) -> bool:
-    library = sys.modules.get(module)
-    return library is not None and any(
-        isinstance(value, getattr(library, name, ())) for name in classes
-    )
 
 
 def _arrow(call: Call, keys: Any) -> Answer:

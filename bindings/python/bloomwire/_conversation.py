@@ -5,8 +5,8 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from bloomwire._clients import Client
-from bloomwire._columns import column_reader, is_a
-from bloomwire._keys import plain
+from bloomwire._columns import column_reader
+from bloomwire._keys import is_a, plain
 from bloomwire._native import SOURCE_CHUNK, Call, Operation, Params
 from bloomwire.errors import BloomwireError
 

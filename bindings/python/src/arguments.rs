@@ -8,6 +8,7 @@ use pyo3::types::{PyBool, PyBytes, PyDelta, PyFloat, PyMemoryView};
 use pyo3::{buffer::PyUntypedBuffer, prelude::*, pybacked::PyBackedBytes};
 
 use crate::errors::{exception, invalid_argument};
+use crate::imports::OS;
 
 /// An unsigned integer, which may be written as a float such as `1e6`.
 pub fn whole<T: TryFrom<u64>>(name: &str, value: &Bound<'_, PyAny>) -> PyResult<T> {
@@ -68,7 +69,7 @@ pub fn required_duration(value: &Bound<'_, PyAny>) -> PyResult<Duration> {
 }
 
 pub fn path(value: &Bound<'_, PyAny>) -> PyResult<PathBuf> {
-    value.py().import("os")?.call_method1("fsdecode", (value,))?.extract()
+    OS.call(value.py(), "fsdecode", (value,))?.extract()
 }
 
 /// Runs `read` on the contents of a bytes-like object, with the GIL released.

@@ -3,12 +3,13 @@
 use std::mem::{MaybeUninit, take};
 
 use bloomwire::{Error, Key, KeyRef, Params, Result, SharedFilter};
-use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyByteArray, PyList, PyTuple};
+use pyo3::{intern, prelude::*};
 
-use crate::columns::{self, ArrowAnswers, Nulls};
+use crate::columns::{self, ArrowAnswers, Nulls, ROWS_A_STRETCH};
 use crate::keys::{Hashed, Plain, iterable};
-use crate::{errors::exception, filter::BloomFilter};
+use crate::memory::{self, Refused, reserve};
+use crate::{errors::exception, filter::BloomFilter, imports::COLUMNS};
 
 /// Keys that are gathered at a time, few enough to be in cache when they are hashed.
 pub const CHUNK: usize = 512;
@@ -40,7 +41,7 @@ pub fn run<'py>(
             _ => call.answer_list(py).map(Bound::into_any),
         };
     }
-    let answer = py.import("bloomwire._columns")?.call_method1("read", (call, keys))?;
+    let answer = COLUMNS.call(py, intern!(py, "read"), (call, keys))?;
     if operation == Operation::Update { Ok(py.None().into_bound(py)) } else { answer.call0() }
 }
 
@@ -98,15 +99,37 @@ impl Call {
             // The last chance to stop with nothing added, and so no "new" lost.
             py.check_signals()?;
             let hashes = take(hashes);
-            let add = || match params.hash_words() {
-                1 => filter.add_many(hashes.iter().copied().map(Hashed)),
-                _ => filter.add_many(hashes.as_chunks().0.iter().copied().map(KeyRef::Digest)),
-            };
-            let added = if hashes.len() < MIN_KEYS_TO_DETACH { add() } else { py.detach(add) };
-            *answers = added.map_err(exception)?;
+            let is_short = hashes.len() < MIN_KEYS_TO_DETACH;
+            let mut add = || add_hashed(filter, &hashes, answers);
+            if is_short { add() } else { py.detach(add) }.map_err(exception)?;
         }
         Ok(())
     }
+}
+
+/// Works in stretches, so that the only large allocation is ours, and comes before the first add.
+fn add_hashed(filter: &SharedFilter, hashes: &[u64], answers: &mut Vec<bool>) -> Result<()> {
+    let words = filter.params().hash_words();
+    if hashes.len() > ROWS_A_STRETCH {
+        reserve(answers, hashes.len() / words)?;
+    }
+    hashes.chunks(ROWS_A_STRETCH).try_for_each(|hashes| {
+        let new = match words {
+            1 => filter.add_many(hashes.iter().copied().map(Hashed)),
+            _ => filter.add_many(hashes.as_chunks().0.iter().copied().map(KeyRef::Digest)),
+        };
+        append(answers, new?)
+    })
+}
+
+fn append(answers: &mut Vec<bool>, more: Vec<bool>) -> Result<()> {
+    if answers.capacity() == 0 {
+        *answers = more;
+    } else {
+        reserve(answers, more.len())?;
+        answers.extend(more);
+    }
+    Ok(())
 }
 
 #[pymethods]
@@ -139,7 +162,7 @@ impl Call {
 
     fn answer_list<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         let objects = [false, true].map(|answer| PyBool::new(py, answer));
-        PyList::new(py, self.answers.iter().map(|&answer| objects[usize::from(answer)]))
+        memory::list(py, self.answers.len(), |row| objects[usize::from(self.answers[row])].as_any())
     }
 
     /// A byte for each answer.
@@ -150,8 +173,8 @@ impl Call {
         })
     }
 
-    fn answer_arrow(&mut self) -> ArrowAnswers {
-        ArrowAnswers::new(take(&mut self.answers), &self.nulls)
+    fn answer_arrow(&mut self) -> PyResult<ArrowAnswers> {
+        Ok(ArrowAnswers::new(take(&mut self.answers), take(&mut self.nulls))?)
     }
 }
 
@@ -175,22 +198,23 @@ impl Batch<'_> {
     }
 
     /// Makes room for this many more keys.
-    pub fn expect(&mut self, count: usize) {
+    pub fn expect(&mut self, count: usize) -> Result<(), Refused> {
         match &mut self.sink {
-            Sink::LookUp(_, answers) if count > CHUNK => answers.reserve(count),
-            Sink::Add(_) | Sink::LookUp(..) => {}
-            Sink::Hashes(hashes) => hashes.reserve(count * self.params.hash_words()),
+            Sink::LookUp(_, answers) if count > CHUNK => reserve(answers, count),
+            Sink::Add(_) | Sink::LookUp(..) => Ok(()),
+            Sink::Hashes(hashes) => reserve(hashes, count.saturating_mul(self.params.hash_words())),
         }
     }
 
     /// Fails at a key that a foreign scheme cannot take.
-    pub fn feed(&mut self, keys: impl Iterator<Item: Key> + Send) -> Result<()> {
+    pub fn feed(&mut self, keys: impl ExactSizeIterator<Item: Key> + Send) -> Result<()> {
         match &mut self.sink {
             Sink::Add(filter) => filter.update(keys),
-            Sink::LookUp(filter, answers) => filter.try_contains_many(keys).map(|found| {
-                if answers.capacity() == 0 { **answers = found } else { answers.extend(found) }
-            }),
-            Sink::Hashes(hashes) => self.params.hash_keys(keys, hashes),
+            Sink::LookUp(filter, answers) => append(answers, filter.try_contains_many(keys)?),
+            Sink::Hashes(hashes) => {
+                reserve(hashes, keys.len() * self.params.hash_words())?;
+                self.params.hash_keys(keys, hashes)
+            }
         }
     }
 

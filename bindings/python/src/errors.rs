@@ -6,6 +6,8 @@ use bloomwire::remote::{RedisError, RedisErrorKind};
 use bloomwire::{Error, ErrorKind};
 use pyo3::{call::PyCallArgs, prelude::*};
 
+use crate::imports::ERRORS;
+
 pub fn exception(error: Error) -> PyErr {
     match &error {
         Error::Io { path, cause, .. } => {
@@ -65,9 +67,9 @@ fn errno_name(cause: &io::Error) -> &'static str {
 }
 
 fn build(name: &str, arguments: impl for<'py> PyCallArgs<'py>) -> PyErr {
-    Python::attach(|py| {
-        let made =
-            py.import("bloomwire.errors").and_then(|errors| errors.call_method1(name, arguments));
-        made.map_or_else(|failure| failure, PyErr::from_value)
-    })
+    let build = |py: Python<'_>| {
+        ERRORS.call(py, name, arguments).map_or_else(|failure| failure, PyErr::from_value)
+    };
+    // SAFETY: this thread is inside a call from Python. `attach` would panic during shutdown.
+    unsafe { Python::attach_unchecked(build) }
 }

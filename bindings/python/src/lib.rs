@@ -5,7 +5,9 @@ mod batch;
 mod columns;
 mod errors;
 mod filter;
+mod imports;
 mod keys;
+mod memory;
 mod one_key;
 mod params;
 mod remote;
@@ -30,6 +32,7 @@ fn max_threads() -> usize {
 #[pymodule(gil_used = false)]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     let py = module.py();
+    imports::load(py)?;
     keys::integer::prepare(py)?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<filter::BloomFilter>()?;

@@ -77,7 +77,8 @@ unsafe fn answer<const ADDS: bool>(this: Object, key: Object) -> Option<bool> {
             && params.is_native()
             && let Some(text) = keys::read_str(key)
         {
-            ask::<ADDS>(filter, Hashed(text.hash(params.shape().seed))).map_err(raise).ok()
+            let hash = text.hash(params.shape().seed).map_err(raise).ok()?;
+            ask::<ADDS>(filter, Hashed(hash)).map_err(raise).ok()
         } else {
             answer_plain::<ADDS>(filter, key)
         }
@@ -96,14 +97,15 @@ unsafe fn answer_plain<const ADDS: bool>(filter: &SharedFilter, key: Object) -> 
         return unsafe { answer_unusual::<ADDS>(filter, key) };
     };
     let keeps_surrogates = filter.params().scheme().keeps_surrogates();
-    plain.with_key(keeps_surrogates, |key| ask::<ADDS>(filter, key)).map_err(raise).ok()
+    let answer = plain.with_key(keeps_surrogates, |key| ask::<ADDS>(filter, key));
+    answer.map_err(raise).ok()?.map_err(raise).ok()
 }
 
 /// # Safety
 /// `key` is a live object.
 #[cold]
 unsafe fn answer_unusual<const ADDS: bool>(filter: &SharedFilter, key: Object) -> Option<bool> {
-    Python::attach(|py| {
+    attached(|py| {
         // SAFETY: the caller's promise.
         let key = unsafe { Borrowed::from_ptr(py, key) };
         let answer = keys::with_key(&key, filter.params(), |key| ask::<ADDS>(filter, key));
@@ -117,8 +119,14 @@ fn ask<const ADDS: bool>(filter: &SharedFilter, key: impl Key) -> bloomwire::Res
 }
 
 #[cold]
-fn raise(error: bloomwire::Error) {
-    Python::attach(|py| exception(error).restore(py));
+fn raise(error: impl Into<bloomwire::Error>) {
+    attached(|py| exception(error.into()).restore(py));
+}
+
+/// Tells PyO3 that CPython has called us. `Python::attach` would panic during shutdown.
+fn attached<T>(work: impl FnOnce(Python<'_>) -> T) -> T {
+    // SAFETY: everything in this file runs on a thread that is attached.
+    unsafe { Python::attach_unchecked(work) }
 }
 
 /// # Safety

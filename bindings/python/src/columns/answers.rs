@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use pyo3::{prelude::*, types::PyCapsule};
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyCapsule, PyList};
 
 use super::c_data::{Array, Schema};
+use crate::memory::{self, Refused, reserve};
 
 /// Which rows of a column were null, and so were never shown to the filter.
 #[derive(Default)]
@@ -15,6 +17,12 @@ pub struct Nulls {
 }
 
 impl Nulls {
+    /// Makes room for this many more rows, which may be null.
+    pub fn expect(&mut self, rows: usize) -> Result<(), Refused> {
+        let unlisted = self.rows_seen - self.validity.len();
+        reserve(&mut self.validity, unlisted + rows)
+    }
+
     /// Notes rows that have keys.
     pub fn skip(&mut self, rows: usize) {
         self.rows_seen += rows;
@@ -47,22 +55,27 @@ struct Export {
 
 impl ArrowAnswers {
     /// `answers` are those of the rows that were not null.
-    pub fn new(mut answers: Vec<bool>, nulls: &Nulls) -> Self {
-        let null_count = nulls.validity.iter().filter(|&&valid| !valid).count();
-        let len = answers.len() + null_count;
-        let validity = (null_count > 0).then(|| {
-            let mut validity = nulls.validity.clone();
-            validity.resize(len, true);
-            let mut known = answers.iter();
-            answers = validity.iter().map(|&valid| valid && known.next() == Some(&true)).collect();
-            pack(&validity)
-        });
-        Self(Arc::new(Bits { len, null_count, validity, values: pack(&answers) }))
+    pub fn new(answers: Vec<bool>, nulls: Nulls) -> Result<Self, Refused> {
+        let (len, mut rows) = (nulls.rows_seen, nulls.validity);
+        let null_count = len - answers.len();
+        if null_count == 0 {
+            let values = pack(&answers)?;
+            return Ok(Self(Arc::new(Bits { len, null_count, validity: None, values })));
+        }
+        let unlisted = len - rows.len();
+        reserve(&mut rows, unlisted)?;
+        rows.resize(len, true);
+        let validity = Some(pack(&rows)?);
+        rows.iter_mut()
+            .filter(|valid| **valid)
+            .zip(answers)
+            .for_each(|(row, answer)| *row = answer);
+        Ok(Self(Arc::new(Bits { len, null_count, validity, values: pack(&rows)? })))
     }
 }
 
 /// Packs flags with the first in the lowest bit of the first byte.
-fn pack(flags: &[bool]) -> Vec<u64> {
+fn pack(flags: &[bool]) -> Result<Vec<u64>, Refused> {
     let word = |flags: &[bool; 64]| {
         // The product gathers eight flags in its top byte.
         let byte = |eight: [bool; 8]| {
@@ -74,7 +87,9 @@ fn pack(flags: &[bool]) -> Vec<u64> {
     let (whole, rest) = flags.as_chunks();
     let mut last = [false; 64];
     last[..rest.len()].copy_from_slice(rest);
-    whole.iter().chain([&last]).map(word).collect()
+    let mut words = memory::with_capacity(whole.len() + 1)?;
+    words.extend(whole.iter().chain([&last]).map(word));
+    Ok(words)
 }
 
 #[pymethods]
@@ -114,11 +129,18 @@ impl ArrowAnswers {
     }
 
     /// The answers as a list, with None for each null.
-    fn to_pylist(&self) -> Vec<Option<bool>> {
+    fn to_pylist<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         let Bits { len, validity, values, .. } = &*self.0;
         let bit = |words: &[u64], row: usize| u64::from_le(words[row / 64]) >> (row % 64) & 1 == 1;
         let is_valid = |row| validity.as_ref().is_none_or(|words| bit(words, row));
-        (0..*len).map(|row| is_valid(row).then(|| bit(values, row))).collect()
+        let (none, answers) = (py.None(), [false, true].map(|answer| PyBool::new(py, answer)));
+        memory::list(py, *len, |row| {
+            if is_valid(row) {
+                answers[usize::from(bit(values, row))].as_any()
+            } else {
+                none.bind(py)
+            }
+        })
     }
 
     fn __len__(&self) -> usize {

@@ -12,6 +12,7 @@ use super::values::{Items, Layout, Values};
 use super::{Nulls, in_stretches};
 use crate::batch::Batch;
 use crate::errors::{exception, invalid_argument, key_type};
+use crate::memory;
 
 pub fn feed_arrow(
     batch: &mut Batch<'_>,
@@ -180,13 +181,18 @@ impl<'a> Column<'a> {
     }
 
     fn feed(&self, py: Python<'_>, batch: &mut Batch<'_>, nulls: &mut Nulls) -> PyResult<()> {
-        in_stretches(py, self.len, |rows| {
-            if let Self { values: Some(values), validity: None, dictionary: None, .. } = self {
+        let is_dense =
+            self.values.is_some() && self.validity.is_none() && self.dictionary.is_none();
+        if !is_dense && batch.wants_answers() {
+            nulls.expect(self.len)?;
+        }
+        in_stretches(py, batch, self.len, |batch, rows| {
+            if is_dense && let Some(values) = self.values {
                 nulls.skip(rows.len());
                 // SAFETY: the rows are below the length, and none is null.
                 return unsafe { values.feed(batch, rows) }.map_err(exception);
             }
-            let mut places = Vec::with_capacity(rows.len());
+            let mut places = memory::with_capacity(rows.len())?;
             for row in rows {
                 match self.place(row)? {
                     Some(place) => {

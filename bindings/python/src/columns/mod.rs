@@ -17,7 +17,7 @@ use crate::batch::{Batch, MIN_KEYS_TO_DETACH};
 use crate::errors::{exception, key_type};
 
 /// Rows between two looks for Ctrl-C: enough to spread over the cores, and milliseconds of work.
-const ROWS_A_STRETCH: usize = 1 << 21;
+pub const ROWS_A_STRETCH: usize = 1 << 21;
 
 pub fn feed_numpy(batch: &mut Batch<'_>, keys: &Bound<'_, PyAny>, kind: char) -> PyResult<()> {
     let buffer = PyUntypedBuffer::get(keys)?;
@@ -33,7 +33,7 @@ pub fn feed_numpy(batch: &mut Batch<'_>, keys: &Bound<'_, PyAny>, kind: char) ->
         _ => return Err(unfit()),
     };
     let values = Values { layout, items: Items { start, stride, width } };
-    in_stretches(keys.py(), len, |rows| {
+    in_stretches(keys.py(), batch, len, |batch, rows| {
         // SAFETY: the buffer has `len` such items, and stays in place until it is dropped.
         unsafe { values.feed(batch, rows) }.map_err(exception)
     })
@@ -41,12 +41,20 @@ pub fn feed_numpy(batch: &mut Batch<'_>, keys: &Bound<'_, PyAny>, kind: char) ->
 
 fn in_stretches(
     py: Python<'_>,
+    batch: &mut Batch<'_>,
     len: usize,
-    mut work: impl FnMut(Range<usize>) -> PyResult<()> + Send,
+    mut work: impl FnMut(&mut Batch<'_>, Range<usize>) -> PyResult<()> + Send,
 ) -> PyResult<()> {
+    if len > ROWS_A_STRETCH {
+        batch.expect(len)?;
+    }
     for start in (0..len).step_by(ROWS_A_STRETCH) {
         let rows = start..len.min(start + ROWS_A_STRETCH);
-        if rows.len() < MIN_KEYS_TO_DETACH { work(rows) } else { py.detach(|| work(rows)) }?;
+        if rows.len() < MIN_KEYS_TO_DETACH {
+            work(batch, rows)
+        } else {
+            py.detach(|| work(batch, rows))
+        }?;
         py.check_signals()?;
     }
     Ok(())

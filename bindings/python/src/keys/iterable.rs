@@ -17,7 +17,7 @@ const LOOKAHEAD: usize = 24;
 pub fn feed(batch: &mut Batch<'_>, keys: &Bound<'_, PyAny>) -> PyResult<()> {
     let mut done = 0;
     if keys.is_exact_instance_of::<PyList>() || keys.is_exact_instance_of::<PyTuple>() {
-        batch.expect(keys.len()?);
+        batch.expect(keys.len()?)?;
         loop {
             // SAFETY: the section keeps the items in place, and no Python code runs in it.
             let (fed, left) = with_critical_section(keys, || unsafe {

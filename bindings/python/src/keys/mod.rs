@@ -11,23 +11,13 @@ pub mod utf8;
 use std::slice::from_raw_parts;
 
 use bloomwire::{Error, Key, KeyRef, Params};
-use pyo3::{ffi, prelude::*, sync::PyOnceLock};
+use pyo3::{ffi, intern, prelude::*};
 
-use crate::errors::exception;
+use crate::memory::{self, Refused};
+use crate::{errors::exception, imports::KEYS};
 use utf8::Text;
 
 type Object = *mut ffi::PyObject;
-
-fn to_plain(py: Python<'_>) -> PyResult<&Bound<'_, PyAny>> {
-    static TO_PLAIN: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-    loop {
-        if let Some(function) = TO_PLAIN.get(py) {
-            return Ok(function.bind(py));
-        }
-        // Imported outside the cell's lock, which a fork could otherwise leave held.
-        let _ = TO_PLAIN.set(py, py.import("bloomwire._keys")?.getattr("plain")?.unbind());
-    }
-}
 
 /// A key that has been hashed with the seed of the filter it is meant for.
 #[derive(Clone, Copy)]
@@ -49,9 +39,13 @@ pub enum Plain<'a> {
 
 impl Plain<'_> {
     #[inline(always)]
-    pub fn with_key<T>(self, keeps_surrogates: bool, work: impl FnOnce(KeyRef<'_>) -> T) -> T {
+    pub fn with_key<T>(
+        self,
+        keeps_surrogates: bool,
+        work: impl FnOnce(KeyRef<'_>) -> T,
+    ) -> Result<T, Refused> {
         match self {
-            Self::Ready(key) => work(key),
+            Self::Ready(key) => Ok(work(key)),
             Self::Text(text) => {
                 text.with_bytes(keeps_surrogates, |bytes| work(KeyRef::Bytes(bytes)))
             }
@@ -71,11 +65,15 @@ pub fn with_key<T>(
 /// The bytes that are the same key.
 pub fn to_vec(key: &Bound<'_, PyAny>, keeps_surrogates: bool) -> PyResult<Vec<u8>> {
     convert(key, keeps_surrogates, |key| match key {
-        KeyRef::Bytes(bytes) => bytes.into(),
-        KeyRef::Signed(number) => number.to_string().into(),
-        KeyRef::Unsigned(number) => number.to_string().into(),
+        KeyRef::Bytes(bytes) => {
+            let mut copy = memory::with_capacity(bytes.len())?;
+            copy.extend_from_slice(bytes);
+            Ok(copy)
+        }
+        KeyRef::Signed(number) => Ok(number.to_string().into()),
+        KeyRef::Unsigned(number) => Ok(number.to_string().into()),
         _ => unreachable!("a plain key is not a hash"),
-    })
+    })?
 }
 
 /// Runs `work` on any key.
@@ -86,7 +84,7 @@ pub fn convert<T>(
 ) -> PyResult<T> {
     let key = plain(key.clone())?;
     // SAFETY: `key` is live.
-    Ok(unsafe { read(key.as_ptr()) }.expect("the key is plain").with_key(keeps_surrogates, work))
+    Ok(unsafe { read(key.as_ptr()) }.expect("the key is plain").with_key(keeps_surrogates, work)?)
 }
 
 /// The same key as a plain one.
@@ -97,7 +95,7 @@ fn plain(key: Bound<'_, PyAny>) -> PyResult<Bound<'_, PyAny>> {
     if is_plain(&key) {
         return Ok(key);
     }
-    let key = to_plain(key.py())?.call1((key,))?;
+    let key = KEYS.call(key.py(), intern!(key.py(), "plain"), (&key,))?;
     if is_plain(&key) { Ok(key) } else { Err(exception(Error::IntegerRange)) }
 }
 

@@ -6,6 +6,7 @@ use bloomwire::utf8::{self, SLACK};
 use bloomwire::{KeyRef, Params, Result, append_wtf8, hash_key};
 
 use super::padding;
+use crate::memory::{self, Refused};
 
 type Room = [MaybeUninit<u8>];
 
@@ -20,21 +21,25 @@ pub enum Text<'a> {
 
 impl Text<'_> {
     #[inline(never)]
-    pub fn hash(self, seed: u64) -> u64 {
+    pub fn hash(self, seed: u64) -> Result<u64, Refused> {
         self.with_bytes(false, |bytes| hash_key(bytes, seed))
     }
 
     #[inline(always)]
-    pub fn with_bytes<T>(self, keeps_surrogates: bool, read: impl FnOnce(&[u8]) -> T) -> T {
+    pub fn with_bytes<T>(
+        self,
+        keeps_surrogates: bool,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T, Refused> {
         let mut stack = [MaybeUninit::uninit(); 1024];
         let mut heap;
         let mut room: &mut Room = if self.room_needed() <= stack.len() {
             &mut stack
         } else {
-            heap = Box::new_uninit_slice(self.room_needed());
-            &mut heap
+            heap = memory::with_capacity(self.room_needed())?;
+            heap.spare_capacity_mut()
         };
-        read(self.encode(&mut room, keeps_surrogates))
+        Ok(read(self.encode(&mut room, keeps_surrogates)))
     }
 
     /// The text as a key, kept at the start of `room` if it fits there and hashed at once if not.
@@ -44,7 +49,7 @@ impl Text<'_> {
         if self.room_needed() <= room.len() {
             Ok(KeyRef::Bytes(self.encode(room, !is_native && params.scheme().keeps_surrogates())))
         } else if is_native {
-            Ok(KeyRef::Hashed(self.hash(params.shape().seed)))
+            Ok(KeyRef::Hashed(self.hash(params.shape().seed)?))
         } else {
             self.digest(params).map(KeyRef::Digest)
         }
@@ -53,7 +58,7 @@ impl Text<'_> {
     #[inline(never)]
     fn digest(self, params: &Params) -> Result<[u64; 2]> {
         let (keeps_surrogates, mut words) = (params.scheme().keeps_surrogates(), Vec::new());
-        self.with_bytes(keeps_surrogates, |bytes| params.hash_keys([bytes], &mut words))?;
+        self.with_bytes(keeps_surrogates, |bytes| params.hash_keys([bytes], &mut words))??;
         Ok([words[0], words[1]])
     }
 

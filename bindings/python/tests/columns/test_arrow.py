@@ -95,3 +95,10 @@ def test_polars(check_column, keys, dtype):
 def test_what_is_not_keys_is_refused(f, keys):
     with pytest.raises(KeyTypeError):
         f.update(keys)
+
+
+def test_a_column_too_long_to_answer_is_refused_at_once(f):
+    nulls = pa.Array.from_buffers(pa.null(), 2**60, [None])
+    for call in f.add_many, f.contains_many:
+        with pytest.raises(MemoryError):
+            call(nulls)

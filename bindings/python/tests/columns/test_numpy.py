@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from bloomwire import BloomFilter, KeyTypeError
@@ -86,3 +88,16 @@ def test_scalars(f):
 def test_other_dtypes_are_refused(f, dtype):
     with pytest.raises(KeyTypeError):
         f.update(np.zeros(2, dtype))
+
+
+def test_a_column_too_long_to_answer_is_refused_at_once(f):
+    for call in f.add_many, f.contains_many:
+        with pytest.raises(MemoryError):
+            call(np.broadcast_to(np.int8(1), 2**60))
+    assert not f
+
+
+@pytest.mark.parametrize("make", [BloomFilter, partial(BloomFilter.guava, funnel="long")])
+def test_add_many_answers_in_order_over_millions_of_keys(make):
+    keys = np.arange(2_200_000) // 100_000
+    assert np.flatnonzero(make(100, 1e-9).add_many(keys)).tolist() == [*range(0, len(keys), 10**5)]
