@@ -1,7 +1,10 @@
 import asyncio
 import inspect
 import os
+import socket
+import subprocess
 import threading
+import time
 from uuid import uuid4
 
 import bloomwire.asyncio
@@ -84,6 +87,45 @@ class Setup:
         self.admin.close()
         for client in self.clients:
             self.wait(client.aclose()) if self.is_async else client.close()
+
+
+class Server:
+    """A Redis of one test's own, which it may kill."""
+
+    def __init__(self, folder, settings, flags):
+        with socket.create_server((HOST, 0)) as free:
+            self.port = free.getsockname()[1]
+        self.folder, self.command = folder, ["redis-server", folder / "redis.conf", *flags]
+        lines = [f"bind {HOST}", f"port {self.port}", "logfile log", *settings]
+        (folder / "redis.conf").write_text("\n".join(lines))
+        self.client = redis.Redis(HOST, self.port, retry=redis.retry.Retry(NoBackoff(), 0))
+
+    def start(self):
+        self.process = subprocess.Popen(self.command, cwd=self.folder)
+        while self.process.poll() is None:
+            try:
+                return self.client.ping()
+            except redis.ConnectionError:
+                time.sleep(0.01)
+        pytest.fail((self.folder / "log").read_text())
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+@pytest.fixture
+def start_redis(tmp_path_factory):
+    servers = []
+
+    def start(*settings, flags=()):
+        servers.append(Server(tmp_path_factory.mktemp("redis"), settings, flags))
+        servers[-1].start()
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.kill()
 
 
 @pytest.fixture(scope="session")

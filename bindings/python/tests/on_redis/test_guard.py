@@ -1,5 +1,6 @@
 import asyncio
 import hashlib
+import multiprocessing
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -139,3 +140,17 @@ def test_redis_down_is_an_error(on, name):
             call("k")
         causes = (redis.ConnectionError, redis.exceptions.RedisClusterException)
         assert isinstance(caught.value.__cause__, causes)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.parametrize("on", ["sync"], indirect=True)
+def test_forked_workers_are_not_taken_for_one_caller(on, name):
+    guard, fork = on.guard(name), multiprocessing.get_context("fork")
+    assert guard.first("before the fork")
+    answers = fork.SimpleQueue()
+    for _ in range(3):
+        worker = fork.Process(target=lambda: answers.put(guard.first("k", ttl=600)))
+        worker.start()
+        worker.join(30)
+        assert worker.exitcode == 0
+    assert [answers.get() for _ in range(3)] == [True, False, False]

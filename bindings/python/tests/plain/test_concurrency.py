@@ -75,6 +75,24 @@ def test_a_child_forked_during_writes_can_write(meanwhile):
     assert "child" not in f
 
 
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_child_forked_while_a_local_guard_is_busy_has_a_working_copy(meanwhile):
+    guard = bloomwire.Guard.local()
+    held = guard.claim("parent", lease=600)
+    meanwhile(lambda: guard.claim("busy").release())
+
+    def child():
+        assert guard.first("child") and guard.claim("parent").in_progress
+        held.complete("by the child")
+
+    for _ in range(20):
+        process = multiprocessing.get_context("fork").Process(target=child, daemon=True)
+        process.start()
+        process.join(30)
+        assert process.exitcode == 0
+    assert guard.first("child") and guard.claim("parent").in_progress
+
+
 def test_filters_and_errors_cross_into_a_process_pool(f, tmp_path):
     f.update(["a", "é", 1])
     f.save(tmp_path / "f")

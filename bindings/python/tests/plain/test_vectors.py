@@ -48,3 +48,15 @@ def test_golden_file(root):
     built.update(["hello", "布隆过滤器", 42, ""])
     assert built.to_bytes() == path.read_bytes()
     assert BloomFilter.load(path) == BloomFilter.mmap(path) == built
+
+
+def test_golden_files_of_every_kind_and_scheme(root):
+    folder = root / "tests/vectors/golden"
+    lines = (folder / "false-positives.txt").read_text().splitlines()
+    assert len(lines) == len(list(folder.glob("*.bloom"))) > 0
+    for name, false_positives in (line.split(":") for line in lines):
+        path = folder / f"{name}.bloom"
+        expected = [*range(100), *map(int, false_positives.split())]
+        for f in BloomFilter.load(path), BloomFilter.mmap(path):
+            assert [n for n in range(2000) if n in f] == expected, name
+            assert f.to_bytes() == path.read_bytes(), name
