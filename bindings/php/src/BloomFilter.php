@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Bloomwire;
 
 use Bloomwire\Exception\{FormatException, InvalidArgumentException};
-use Bloomwire\Internal\{Abi, Batch, Foreign, Handle, Keys, Library, Status};
+use Bloomwire\Internal\{Abi, Batch, Buffer, Foreign, Handle, Keys, Library, Status};
 use FFI;
 use FFI\CData;
 use ReflectionClass;
@@ -28,7 +28,10 @@ use function strlen;
  */
 final class BloomFilter
 {
-    /** Fewer keys are quicker one by one, which also never copies a huge key. */
+    /**
+     * Fewer keys are quicker one by one, which also never copies a huge key. An empty batch is
+     * still sent, for a mapped filter to refuse.
+     */
     private const FEWEST_KEYS = 3;
 
     private FFI $ffi;
@@ -59,7 +62,7 @@ final class BloomFilter
     /** An empty filter that adds layers as it fills, and stays under $errorRate up to its `ceiling`. */
     public static function growing(
         float $errorRate = Abi::DEFAULT_ERROR_RATE,
-        int $initialCapacity = Params::DEFAULT_INITIAL_CAPACITY,
+        int $initialCapacity = Abi::DEFAULT_INITIAL_CAPACITY,
         int|string $seed = 0,
     ): self {
         return self::withParams(Params::growing($errorRate, $initialCapacity, $seed));
@@ -192,7 +195,7 @@ final class BloomFilter
             return;
         }
         foreach (Keys::chunks($keys) as $layout => $chunk) {
-            if (count($chunk) >= self::FEWEST_KEYS) {
+            if (count($chunk) >= self::FEWEST_KEYS || $chunk === []) {
                 $this->send('bloomwire_staged_update', $layout, $chunk);
                 continue;
             }
@@ -328,6 +331,8 @@ final class BloomFilter
     /** @return array{bytes: string} */
     public function __serialize(): array
     {
+        // PHP copies the bytes into its output.
+        Buffer::afford(2 * $this->params()->storedSize);
         return ['bytes' => $this->toBytes()];
     }
 
@@ -376,7 +381,7 @@ final class BloomFilter
     private function export(string $function, int $size): string
     {
         // A foreign bitmap can be one byte. Taking the whole of a longer string does not copy it.
-        $out = Library::room(max($size, 2));
+        $out = Buffer::room(max($size, 2));
         Status::check($this->ffi->$function($this->handle->address, $out, $size));
         return substr($out, 0, $size);
     }
@@ -389,7 +394,7 @@ final class BloomFilter
     {
         $pieces = [];
         foreach ($chunks as $layout => $chunk) {
-            if (count($chunk) >= self::FEWEST_KEYS) {
+            if (count($chunk) >= self::FEWEST_KEYS || $chunk === []) {
                 $flags = str_repeat("\0", count($chunk));
                 $this->send($function, $layout, $chunk, $flags);
                 Batch::appendAnswers($pieces, $flags);

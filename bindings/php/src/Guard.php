@@ -23,7 +23,6 @@ final class Guard
 {
     private readonly Client $client;
     private readonly Handle $handle;
-    private readonly Parts $parts;
 
     public function __construct(
         Redis|RedisCluster|ClientInterface $client,
@@ -31,7 +30,6 @@ final class Guard
     ) {
         $this->client = $client instanceof ClientInterface ? new PredisClient($client) : new PhpRedisClient($client);
         $this->handle = Handle::of('bloomwire_guard_free', 'bloomwire_guard_new', $namespace, strlen($namespace));
-        $this->parts = new Parts();
     }
 
     /**
@@ -41,8 +39,7 @@ final class Guard
      */
     public function first(#[SensitiveParameter] mixed $key, float $ttl = Abi::DEFAULT_WINDOW): bool
     {
-        $arguments = [$this->handle->address, $this->parts->of($key), $ttl];
-        return Operation::answer($this->client, 'bloomwire_guard_first', $arguments);
+        return Operation::answer($this->client, 'bloomwire_guard_first', $this->handle->address, $key, $ttl);
     }
 
     /**
@@ -56,8 +53,8 @@ final class Guard
         #[SensitiveParameter] mixed $fingerprint = null,
         float $lease = Abi::DEFAULT_LEASE,
     ): Claim {
-        $asked = $fingerprint === null ? null : new Parts();
-        $done = $this->run('bloomwire_guard_claim', $this->parts->of($key), $asked?->of($fingerprint), $lease);
+        [$named, $asked] = [new Parts(), $fingerprint === null ? null : new Parts()];
+        $done = $this->run('bloomwire_guard_claim', $named->of($key), $asked?->of($fingerprint), $lease);
         $found = Library::get()->new('bloomwire_claim');
         Status::check(Library::get()->bloomwire_operation_take_claim($done->address, FFI::addr($found)));
         $status = match ($found->state) {

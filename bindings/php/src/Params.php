@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Bloomwire;
 
 use BackedEnum;
-use Bloomwire\Internal\{Abi, Foreign, Keys, Library, Status, Unsigned};
+use Bloomwire\Internal\{Abi, Buffer, Foreign, Keys, Library, Status, Unsigned};
 use FFI;
 use FFI\CData;
 use ReflectionClass;
@@ -13,7 +13,6 @@ use ReflectionClass;
 /** A filter's shape and the request it was sized for. */
 final class Params
 {
-    public const DEFAULT_INITIAL_CAPACITY = 4096;
     public const DEFAULT_SECONDS = 60.0;
 
     private const KINDS = [Abi::KIND_FIXED => 'fixed', Abi::KIND_GROWING => 'growing', Abi::KIND_WINDOW => 'window'];
@@ -121,7 +120,7 @@ final class Params
     /** Sizes the first layer of `BloomFilter::growing`. */
     public static function growing(
         float $errorRate = Abi::DEFAULT_ERROR_RATE,
-        int $initialCapacity = self::DEFAULT_INITIAL_CAPACITY,
+        int $initialCapacity = Abi::DEFAULT_INITIAL_CAPACITY,
         int|string $seed = 0,
     ): self {
         $capacity = Unsigned::positive('initialCapacity', $initialCapacity);
@@ -166,7 +165,7 @@ final class Params
     public function positions(mixed $key): array
     {
         [$bytes, $params, $count] = [Keys::bytes($key), $this->toC(), $this->hashes];
-        $out = Library::room(PHP_INT_SIZE * $count);
+        $out = Buffer::room(PHP_INT_SIZE * $count);
         Status::check(
             Library::get()->bloomwire_params_positions(FFI::addr($params), $bytes, strlen($bytes), $out, $count),
         );

@@ -5,7 +5,7 @@ declare(strict_types=1);
 namespace Bloomwire;
 
 use Bloomwire\Exception\{InvalidArgumentException, UnsupportedException};
-use Bloomwire\Internal\{Abi, Batch, Foreign, Handle, Keys, Library, Parts, Status, Unsigned};
+use Bloomwire\Internal\{Abi, Batch, Buffer, Foreign, Handle, Keys, Library, Status, Unsigned};
 use Bloomwire\Internal\Redis\{Client, Operation, PhpRedisClient, PredisClient, Source};
 use FFI;
 use FFI\CData;
@@ -23,7 +23,6 @@ final class RedisFilter
 {
     private readonly Client $client;
     private readonly Handle $handle;
-    private readonly Parts $parts;
 
     /** Whether the scheme takes every key, once that has been asked. */
     private bool $isNative;
@@ -38,7 +37,6 @@ final class RedisFilter
         $done = $opening->run($this->client, $source);
         $take = 'bloomwire_operation_take_redis_filter';
         $this->handle = Handle::of('bloomwire_redis_filter_free', $take, $done->address);
-        $this->parts = new Parts();
     }
 
     /**
@@ -71,7 +69,7 @@ final class RedisFilter
         Redis|RedisCluster|ClientInterface $client,
         string $name,
         float $errorRate = Abi::DEFAULT_ERROR_RATE,
-        int $initialCapacity = Params::DEFAULT_INITIAL_CAPACITY,
+        int $initialCapacity = Abi::DEFAULT_INITIAL_CAPACITY,
         ?float $ttl = null,
         int|string $seed = 0,
         ?callable $source = null,
@@ -399,8 +397,7 @@ final class RedisFilter
 
     private function askOne(string $function, mixed $key): bool
     {
-        $arguments = [$this->handle->address, $this->parts->of(Keys::bytes($key))];
-        return Operation::answer($this->client, $function, $arguments);
+        return Operation::answer($this->client, $function, $this->handle->address, Keys::bytes($key));
     }
 
     /**
@@ -413,7 +410,7 @@ final class RedisFilter
         foreach (Operation::onChunks($function, $this->handle->address, $chunks) as $count => $operation) {
             $done = $operation->run($this->client);
             // One more, since a string of one byte may be shared.
-            $room = Library::room($count + 1);
+            $room = Buffer::room($count + 1);
             Status::check(Library::get()->bloomwire_operation_take_answers($done->address, $room, $count));
             Batch::appendAnswers($pieces, substr($room, 0, -1));
         }

@@ -123,10 +123,14 @@ final class FilterTest extends TestCase
         self::holding('new')->save($path);
         self::assertSame([true, false], $mapped->containsMany(['old', 'new']));
         $changes = [['add', 'a'], ['add', 1], ['update', range(1, 9)], ['addMany', range(1, 9)], ['clear']];
+        foreach (['update', 'addMany'] as $method) {
+            array_push($changes, [$method, []], [$method, self::stream([])]);
+        }
         foreach ($changes as $change) {
             $method = array_shift($change);
             self::assertThrows(ReadOnlyException::class, '', fn () => $mapped->$method(...$change));
         }
+        self::assertSame([[], []], [$mapped->containsMany([]), $mapped->containsMany(self::stream([]))]);
         self::assertTrue((clone $mapped)->add('new'));
         self::assertStringContainsString($path, file_get_contents('/proc/self/maps'));
         unset($mapped);

@@ -69,12 +69,12 @@ final class FpmTest extends TestCase
         $before = $get('nothing');
         self::assertSame([true, false, true], $before['answers']);
         foreach (['exception', 'memory', 'exit'] as $by) {
-            for ($turn = 0; $turn < 8; $turn++) {
+            for ($turn = 0; $turn < 12; $turn++) {
                 self::assertStringContainsString('failing now', $get($by));
             }
             $after = $get('nothing');
             self::assertSame([$before['worker'], 1], [$after['worker'], $after['mappings']], $by);
-            self::assertLessThan($before['kilobytes'] + 16_000, $after['kilobytes'], $by);
+            self::assertLessThan($before['kilobytes'] + 8000, $after['kilobytes'], $by);
         }
     }
 }

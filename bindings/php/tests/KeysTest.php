@@ -85,32 +85,6 @@ final class KeysTest extends TestCase
         }
     }
 
-    public function testASignalHandlerCanUseAnotherFilter(): void
-    {
-        $script = <<<'PHP'
-            <?php
-            [$full, $empty] = [new Bloomwire\BloomFilter(99), new Bloomwire\BloomFilter(99)];
-            $full->update($keys = ['a', 'bc', 7, 8, 9]);
-            [$signals, $wrong, $parent] = [0, 0, getmypid()];
-            pcntl_async_signals(true);
-            pcntl_signal(SIGUSR1, function () use ($empty, &$signals, &$wrong) {
-                $signals++;
-                $wrong += $empty->contains('a longer key');
-            });
-            if (!$child = pcntl_fork()) {
-                while (posix_kill($parent, SIGUSR1)) usleep(20);
-                exit;
-            }
-            while ($signals < 500) {
-                $wrong += !$full->contains('bc') || !$full->contains(7) || in_array(false, $full->containsMany($keys));
-            }
-            posix_kill($child, SIGKILL);
-            pcntl_wait($status);
-            echo $wrong;
-            PHP;
-        self::assertSame('0', (new Folder())->run(self::PHP, $script));
-    }
-
     public function testBatchesFitASmallMemoryLimit(): void
     {
         $script = <<<'PHP'

@@ -6,13 +6,20 @@ namespace Bloomwire\Tests;
 
 use Bloomwire\Exception\{BloomwireException, DeniedException, ForeignException, FullException, MissingException};
 use Bloomwire\Exception\{InvalidArgumentException, RedisFailedException, ReplacedException, ReplicaException};
-use Bloomwire\RedisFilter;
+use Bloomwire\{Guard, RedisFilter};
 
 final class RedisFaultsTest extends RedisTestCase
 {
     private static function filter(object $client): RedisFilter
     {
         return RedisFilter::create($client, self::freshName(), 1000, shards: 3, source: fn () => ['member']);
+    }
+
+    /** Once phpredis has failed to reconnect it never tries again, and `connect` forgets its options. */
+    private static function reconnect(\Redis $client, int $port, string $kind): void
+    {
+        $client->connect('127.0.0.1', $port);
+        $client->setOption(\Redis::OPT_PREFIX, str_contains($kind, 'tuned') ? 'app:' : '');
     }
 
     /** Adds one key, and then a batch that takes several requests. */
@@ -85,26 +92,74 @@ final class RedisFaultsTest extends RedisTestCase
     public function testAReplicaAndThenAClosedConnection(string $kind): void
     {
         $name = self::filter(self::connect($kind))->name();
-        $port = (int) substr(strrchr(stream_socket_get_name(stream_socket_server('tcp://127.0.0.1:0'), false), ':'), 1);
         self::everywhere($kind, 'CONFIG', 'SET', 'repl-diskless-sync-delay', '0');
-        $folder = new Folder();
-        $command = ['redis-server', '--bind', '127.0.0.1', '--port', "$port", '--save', '', '--logfile', 'log'];
-        array_push($command, '--replicaof', '127.0.0.1', getenv('REDIS_PORT'));
-        $replica = proc_open($command, [], $pipes, $folder->path);
-        try {
-            $log = fn () => (string) @file_get_contents("$folder->path/log");
-            for ($tries = 0; !str_contains($log(), 'with success'); $tries++) {
-                $tries < 2000 ? usleep(10_000) : self::fail('the replica did not synchronize');
-            }
-            $shared = RedisFilter::open(self::connect($kind, port: $port), $name);
-            self::assertTrue($shared->contains('member'));
-            self::assertAddsFail(ReplicaException::class, $shared);
-        } finally {
-            proc_terminate($replica);
-            proc_close($replica);
-        }
+        $replica = new Server('--replicaof', '127.0.0.1', getenv('REDIS_PORT'));
+        $replica->await('with success');
+        $shared = RedisFilter::open(self::connect($kind, port: $replica->port), $name);
+        self::assertTrue($shared->contains('member'));
+        self::assertAddsFail(ReplicaException::class, $shared);
+        $replica->kill();
         self::assertAddsFail(RedisFailedException::class, $shared);
         self::assertThrows(RedisFailedException::class, 'failed', fn () => $shared->contains('member'));
+    }
+
+    /** @dataProvider standaloneClients */
+    public function testARestart(string $kind): void
+    {
+        $server = new Server();
+        $shared = self::filter($client = self::connect($kind, port: $server->port));
+        $client->save();
+        $restart = function () use ($server, $shared, $client, $kind) {
+            $server->kill();
+            self::assertThrows(RedisFailedException::class, 'failed', fn () => $shared->contains('member'));
+            $server->start();
+            $client instanceof \Redis && self::reconnect($client, $server->port, $kind);
+        };
+        $restart();
+        self::assertSame([true, true], [$shared->contains('member'), $shared->add('unsaved')]);
+        $restart();
+        self::assertThrows(ReplacedException::class, $shared->name(), fn () => $shared->contains('unsaved'));
+        unlink("{$server->folder->path}/dump.rdb");
+        $restart();
+        self::assertThrows(MissingException::class, $shared->name(), fn () => $shared->contains('member'));
+    }
+
+    /**
+     * @testWith ["phpredis"]
+     *           ["predis"]
+     */
+    public function testTheConnectionDropsMidBatch(string $kind): void
+    {
+        $keys = self::keys(20_000);
+        $name = RedisFilter::create(self::connect($kind), self::freshName(), 3_000_000, source: fn () => $keys)->name();
+        foreach (['containsMany', 'addMany'] as $method) {
+            $streams = [1 => ['pipe', 'w']];
+            $relay = proc_open([PHP_BINARY, __DIR__ . '/scripts/relay.php', getenv('REDIS_PORT')], $streams, $pipes);
+            try {
+                $shared = RedisFilter::open(self::connect($kind, 0.5, (int) fgets($pipes[1])), $name);
+                self::assertThrows(RedisFailedException::class, 'failed', fn () => $shared->$method($keys));
+                self::assertSame([true, false], $shared->containsMany(['key-1', 'stranger']));
+                self::assertNotContains(false, $shared->containsMany($keys));
+            } finally {
+                proc_terminate($relay);
+                proc_close($relay);
+            }
+        }
+    }
+
+    public function testPhpRedisReturnsToItsDatabaseAfterAnOutage(): void
+    {
+        $server = new Server();
+        $client = self::connect('phpredis', 0.1, $server->port);
+        $client->select(3);
+        [$guard, $other] = [new Guard($client), new Guard($client)];
+        self::assertTrue($guard->first('key', 100));
+        $server->signal(SIGSTOP);
+        self::assertThrows(RedisFailedException::class, 'failed', fn () => $guard->first('key'));
+        self::assertThrows(RedisFailedException::class, 'failed', fn () => $guard->first('key'));
+        $server->signal(SIGCONT);
+        $client->setOption(\Redis::OPT_READ_TIMEOUT, 20);
+        self::assertFalse($other->first('key'));
     }
 
     public function testAClientThatQueuesCommandsIsRefused(): void

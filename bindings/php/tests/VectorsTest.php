@@ -56,4 +56,18 @@ final class VectorsTest extends TestCase
         self::assertTrue(BloomFilter::load($path)->equals($built));
         self::assertTrue(BloomFilter::mmap($path)->equals($built));
     }
+
+    public function testGoldenFilesOfEveryKindAndScheme(): void
+    {
+        $folder = self::ROOT . '/tests/vectors/golden';
+        $lines = file("$folder/false-positives.txt", FILE_IGNORE_NEW_LINES);
+        self::assertSameSize(glob("$folder/*.bloom"), $lines);
+        foreach ($lines as $line) {
+            [$name, $numbers] = explode(':', $line);
+            $expected = [...range(0, 99), ...array_map(intval(...), array_filter(explode(' ', $numbers)))];
+            $filter = BloomFilter::load("$folder/$name.bloom");
+            self::assertSame($expected, array_keys($filter->containsMany(range(0, 1999)), true), $name);
+            self::assertStringEqualsFile("$folder/$name.bloom", $filter->toBytes(), $name);
+        }
+    }
 }

@@ -26,12 +26,12 @@ final class Batch
             foreach ($chunk as $key) {
                 $offsets[] = $size += strlen((string) $key);
             }
-            $ends = Library::copy(pack('Q*', ...$offsets));
+            $ends = Buffer::copy(pack('Q*', ...$offsets));
             $keys->ends = $ffi->cast('size_t *', FFI::addr($ends));
         }
         $bytes = self::bytes($layout, $chunk);
         // The struct only points to the buffers, so variables keep them alive.
-        $data = Library::copy($bytes);
+        $data = Buffer::copy($bytes);
         $keys->layout = $layout;
         $keys->count = count($chunk);
         $keys->data = FFI::addr($data);

@@ -4,6 +4,7 @@ declare(strict_types=1);
 
 namespace Bloomwire\Internal;
 
+use Bloomwire\Exception\UnsupportedException;
 use Closure;
 
 /**
@@ -38,7 +39,9 @@ final class Finalizer
         }
         self::$pending[spl_object_id($finalize)] = $finalize;
         $context = stream_context_create([self::SCHEME => ['finalize' => $finalize]]);
-        return fopen(self::SCHEME . '://', 'r', false, $context);
+        // PHP refuses a URL that it is already opening, as it may be when a signal handler calls.
+        return fopen(self::SCHEME . '://' . spl_object_id($finalize), 'r', false, $context)
+            ?: throw new UnsupportedException('the stream wrapper ' . self::SCHEME . ' has been unregistered');
     }
 
     private static function sweep(): void

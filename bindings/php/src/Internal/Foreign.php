@@ -28,7 +28,7 @@ final class Foreign
         foreach ($replies as $reply) {
             [$iterator, $data] = self::pair($reply, count($heads));
             $heads[] = [$iterator, strlen($data)];
-            $buffers[] = Library::copy($data);
+            $buffers[] = Buffer::copy($data);
         }
         // FFI has no empty arrays.
         $chunks = Library::get()->new('bloomwire_chunk[' . (count($heads) + 1) . ']');

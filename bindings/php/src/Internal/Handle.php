@@ -26,8 +26,8 @@ final class Handle
         $address = &$this->address;
         // First, since running into memory_limit here would leave nobody to free it.
         $this->finalizer = Finalizer::of(static function () use ($ffi, $free, &$address): void {
-            $ffi->$free($address);
-            $address = 0;
+            [$owned, $address] = [$address, 0];
+            $ffi->$free($owned);
         });
         $out = $ffi->new('uintptr_t');
         $make(FFI::addr($out));

@@ -29,23 +29,6 @@ final class Library
         return self::$stage ??= self::get()->bloomwire_thread_stage()[0];
     }
 
-    /**
-     * A string for C to fill, which saves copying out of a buffer. It is new and so unshared,
-     * provided that $size is at least 2: PHP may intern shorter ones.
-     */
-    public static function room(int $size): string
-    {
-        return str_repeat("\0", $size);
-    }
-
-    /** An aligned copy, for a struct to point to. */
-    public static function copy(string $bytes): CData
-    {
-        $buffer = self::get()->new('uint64_t[' . (intdiv(strlen($bytes), 8) + 1) . ']');
-        FFI::memcpy($buffer, $bytes, strlen($bytes));
-        return $buffer;
-    }
-
     private static function open(): FFI
     {
         if (!extension_loaded('ffi')) {

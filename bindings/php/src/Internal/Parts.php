@@ -67,6 +67,7 @@ final class Parts
 
     private function allocate(int $count, int $size): void
     {
+        Buffer::afford($size + PHP_INT_SIZE * $count);
         [$ffi, $keys] = [Library::get(), $this->keys];
         [$data, $ends] = [$ffi->new("char[$size]"), $ffi->new("size_t[$count]")];
         $keys->data = FFI::addr($data);

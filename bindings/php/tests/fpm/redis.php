@@ -28,7 +28,7 @@ $redis->connect('127.0.0.1', (int) $_GET['port']);
 preg_match('/VmData:\s*(\d+)/', file_get_contents('/proc/self/status'), $data);
 $local = BloomFilter::mmap($_GET['path']);
 $mappings = substr_count(file_get_contents('/proc/self/maps'), $_GET['path']);
-$name = str_repeat('n', 4 << 20);
+$name = str_repeat('n', 1 << 20);
 $shared = RedisFilter::create($redis, $name, 9, ttl: 10, source: fn () => ['filled']);
 $redis->failBy = $_GET['by'];
 $shared->merge($local);

@@ -4,11 +4,12 @@ declare(strict_types=1);
 
 namespace Bloomwire\Internal\Redis;
 
-use Bloomwire\Internal\{Abi, Batch, Handle, Library, Status};
+use Bloomwire\Internal\{Abi, Batch, Handle, Library, Parts, Status};
 use Exception;
 use FFI;
 use FFI\CData;
 use Generator;
+use SensitiveParameter;
 
 use function is_string;
 use function strlen;
@@ -27,7 +28,7 @@ final class Operation
     /**
      * What the last `answer` used, since making a handle costs more than the rest of a call.
      *
-     * @var ?array{self, CData, CData}
+     * @var ?array{self, Parts, CData, CData}
      */
     private static ?array $spare = null;
 
@@ -46,33 +47,37 @@ final class Operation
         $this->step = $step;
     }
 
-    /**
-     * Starts and runs an operation whose result is one yes or no.
-     *
-     * @param list<mixed> $arguments Those before the one that receives the operation.
-     */
-    public static function answer(Client $client, string $function, array $arguments): bool
-    {
+    /** Starts and runs an operation of a filter or a guard on one key, whose result is yes or no. */
+    public static function answer(
+        Client $client,
+        string $function,
+        int $owner,
+        #[SensitiveParameter] mixed $key,
+        mixed ...$after,
+    ): bool {
         $ffi = Library::get();
-        [$operation, $address, $answer] = $used = self::$spare ?? [
+        [$operation, $parts, $address, $answer] = $used = self::$spare ?? [
             new self(new Handle(self::FREE, static fn () => null)),
+            new Parts(),
             $ffi->new('uintptr_t[1]'),
             $ffi->new('bool[1]'),
         ];
-        // Another fiber may call while this one waits. After a failure the handle frees as usual.
+        // A signal handler or another fiber may call meanwhile. After a failure the handle frees as usual.
         self::$spare = null;
-        $arguments[] = $address;
-        Status::check($ffi->$function(...$arguments));
+        $after[] = $address;
+        Status::check($ffi->$function($owner, $parts->of($key), ...$after));
         $handle = $operation->handle;
         $handle->address = $address[0];
         $operation->run($client);
         Status::check($ffi->bloomwire_operation_take_answers($handle->address, $answer, 1));
-        $ffi->bloomwire_operation_free($handle->address);
+        // In this order, a signal handler that throws cannot make it be freed twice.
         $handle->address = 0;
+        $ffi->bloomwire_operation_free($address[0]);
         $operation->errors = [];
         $operation->lastStepError = null;
+        $result = $answer[0];
         self::$spare = $used;
-        return $answer[0];
+        return $result;
     }
 
     /** Calls a C function whose last parameter receives an operation. */

@@ -9,6 +9,8 @@ use Redis;
 use RedisCluster;
 use RedisClusterException;
 use RedisException;
+use Throwable;
+use WeakMap;
 
 use function count;
 use function is_string;
@@ -16,16 +18,22 @@ use function is_string;
 /** @internal The phpredis extension. Its script calls prefix keys, and never serialize or compress. */
 final class PhpRedisClient implements Client
 {
+    /** @var ?WeakMap<Redis, true> Clients that lost their connection, and may be in the wrong database. */
+    private static ?WeakMap $strayed = null;
+
     public function __construct(private readonly Redis|RedisCluster $redis)
     {
     }
 
     public function send(array $requests): array
     {
+        $turn = new Turn($this->redis);
         // RedisCluster has no pipeline.
-        return $this->redis instanceof Redis
+        $replies = $this->redis instanceof Redis
             ? $this->exchange($requests)
             : array_map(fn (Request $request) => $this->exchange([$request])[0], $requests);
+        unset($turn);
+        return $replies;
     }
 
     /**
@@ -39,9 +47,14 @@ final class PhpRedisClient implements Client
             if ($this->redis->getMode() !== Redis::ATOMIC) {
                 throw new InvalidArgumentException(self::NOT_ATOMIC);
             }
-            $database = $this->redis instanceof Redis ? (int) $this->redis->getDbNum() : 0;
+            if ($this->redis instanceof Redis) {
+                $database = (int) $this->redis->getDbNum();
+                self::reselect($this->redis, $database);
+            }
             $this->redis->clearLastError();
-            $replies = count($requests) === 1 ? [$this->call($requests[0])] : $this->pipeline($requests);
+            $replies = count($requests) > 1 && $this->redis instanceof Redis
+                ? $this->pipeline($this->redis, $requests)
+                : [$this->call($requests[0])];
             foreach ($replies as $index => $reply) {
                 if (!is_string($reply)) {
                     // Errors that are not thrown come as false, and only the last one's text is kept.
@@ -67,18 +80,26 @@ final class PhpRedisClient implements Client
      * @param list<Request> $requests
      * @return list<mixed>
      */
-    private function pipeline(array $requests): array
+    private function pipeline(Redis $redis, array $requests): array
     {
-        $this->redis->pipeline();
-        array_map($this->call(...), $requests);
-        $replies = $this->redis->exec();
+        try {
+            $redis->pipeline();
+            array_map($this->call(...), $requests);
+            $replies = $redis->exec();
+        } catch (Throwable $error) {
+            // A signal handler that throws would leave the client queueing for good.
+            if (!$error instanceof RedisException) {
+                $redis->discard();
+            }
+            throw $error;
+        }
         return is_array($replies) && count($replies) === count($requests)
             ? $replies
             : throw new RedisException('the client lost replies of a pipeline');
     }
 
     /** A server's error starts with a code in capitals. A pipeline chains all of its exceptions. */
-    private static function isFromServer(\Throwable $error): bool
+    private static function isFromServer(Throwable $error): bool
     {
         return preg_match('/^[A-Z]{3,} /', $error->getMessage()) === 1
             && ($error->getPrevious() === null || self::isFromServer($error->getPrevious()));
@@ -91,12 +112,28 @@ final class PhpRedisClient implements Client
     private function hangUp(int $database): void
     {
         try {
+            if ($this->redis instanceof RedisCluster) {
+                $this->redis->close();
+                return;
+            }
+            self::$strayed ??= new WeakMap();
+            self::$strayed[$this->redis] = true;
             $this->redis->close();
             if ($database !== 0) {
-                $this->redis->select($database);
+                self::reselect($this->redis, $database);
             }
         } catch (RedisException | RedisClusterException) {
-            // The first failure is the one to report.
+            // The first failure is the one to report, and the next exchange selects before it sends.
+        }
+    }
+
+    private static function reselect(Redis $redis, int $database): void
+    {
+        if (isset(self::$strayed[$redis])) {
+            if ($database !== 0 && !$redis->select($database)) {
+                throw new RedisException("the client cannot return to database $database");
+            }
+            unset(self::$strayed[$redis]);
         }
     }
 }

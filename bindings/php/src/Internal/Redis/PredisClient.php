@@ -6,10 +6,9 @@ namespace Bloomwire\Internal\Redis;
 
 use Bloomwire\Exception\InvalidArgumentException;
 use Exception;
-use Predis\ClientInterface;
+use Predis\{ClientException, ClientInterface, PredisException};
 use Predis\Command\CommandInterface;
 use Predis\Connection\StreamConnection;
-use Predis\PredisException;
 use Predis\Response\{ErrorInterface, ServerException, Status};
 use Throwable;
 
@@ -24,10 +23,18 @@ final class PredisClient implements Client
     {
         $commands = array_map($this->command(...), $requests);
         $connection = $this->predis->getConnection();
-        // Only single commands follow a cluster's redirections.
-        $replies = count($commands) > 1 && $connection instanceof StreamConnection
-            ? self::pipeline($connection, $commands)
-            : array_map($this->execute(...), $commands);
+        $turn = new Turn($connection);
+        try {
+            // Only single commands follow a cluster's redirections.
+            $replies = count($commands) > 1 && $connection instanceof StreamConnection
+                ? self::pipeline($connection, $commands)
+                : array_map($this->execute(...), $commands);
+        } catch (Throwable $error) {
+            // Unread replies must not reach the next command, even if a signal handler threw this.
+            $connection->disconnect();
+            return $error instanceof PredisException ? array_fill(0, count($commands), $error) : throw $error;
+        }
+        unset($turn);
         return array_map(self::reply(...), $replies);
     }
 
@@ -54,14 +61,8 @@ final class PredisClient implements Client
      */
     private static function pipeline(StreamConnection $connection, array $commands): array
     {
-        try {
-            array_map($connection->writeRequest(...), $commands);
-            return array_map($connection->readResponse(...), $commands);
-        } catch (Throwable $error) {
-            // Unread replies must not reach the next command.
-            $connection->disconnect();
-            return $error instanceof PredisException ? array_fill(0, count($commands), $error) : throw $error;
-        }
+        array_map($connection->writeRequest(...), $commands);
+        return array_map($connection->readResponse(...), $commands);
     }
 
     private static function reply(mixed $reply): string|Exception
@@ -71,7 +72,7 @@ final class PredisClient implements Client
             $reply instanceof ErrorInterface => new ServerException($reply->getMessage()),
             // Predis does not track a bare MULTI, so only the reply QUEUED shows it.
             $reply instanceof Status => throw new InvalidArgumentException(self::NOT_ATOMIC),
-            default => '',
+            default => new ClientException('the client gave a reply of type ' . get_debug_type($reply)),
         };
     }
 }
