@@ -151,7 +151,8 @@ final class Batch {
       return ((Collection<?>) keys).toArray();
     }
     List<Object> all = new ArrayList<>();
-    keys.forEach(all::add);
+    // An iterator may fill one buffer again and again.
+    keys.forEach(key -> all.add(key instanceof byte[] ? ((byte[]) key).clone() : key));
     return all.toArray();
   }
 

@@ -238,6 +238,21 @@ class KeysTest {
   }
 
   @Test
+  void anIteratorMayReuseItsBuffer() {
+    var buffer = new byte[1];
+    Iterable<byte[]> records =
+        () ->
+            IntStream.range(0, 3)
+                .mapToObj(n -> ByteBuffer.wrap(buffer).put((byte) n).array())
+                .iterator();
+    var filter = new BloomFilter(100);
+    assertArrayEquals(new boolean[] {true, true, true}, filter.addMany(records));
+    filter.clear();
+    filter.add(new byte[] {0});
+    assertArrayEquals(new boolean[] {true, false, false}, filter.containsMany(records));
+  }
+
+  @Test
   void noBatchCallTakesOneKey() {
     for (var method : BloomFilter.class.getMethods()) {
       if (method.getName().matches("update|.*Many")) {
