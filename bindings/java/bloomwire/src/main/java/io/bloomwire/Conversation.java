@@ -16,9 +16,6 @@ final class Conversation {
   private static final int KEYS = 2;
   private static final int SOURCE_CHUNK = 8192;
 
-  /** Causes that are searched for the server's words. The limit also ends a cycle. */
-  private static final int MAX_CAUSES = 8;
-
   private final Adapter adapter;
   private final long operation;
   private final Supplier<? extends Iterable<?>> source;
@@ -64,7 +61,7 @@ final class Conversation {
       return Native.step(operation);
     } catch (RedisFilterException error) {
       failures.stream()
-          .filter(failure -> error.getMessage().contains(describe(failure)))
+          .filter(failure -> error.getMessage().contains(Failures.describe(failure)))
           .findFirst()
           .or(() -> failures.stream().findFirst())
           .ifPresent(error::initCause);
@@ -88,27 +85,13 @@ final class Conversation {
         byte[] reply = request.reply instanceof byte[] ? (byte[]) request.reply : new byte[0];
         Native.reply(operation, index, false, reply);
       } else {
-        String text = describe(failure);
+        String text = Failures.describe(failure);
         if (!text.contains("NOSCRIPT")) {
           failures.add(failure);
         }
         Native.reply(operation, index, true, text.getBytes(StandardCharsets.UTF_8));
       }
     }
-  }
-
-  /** Spring and the cluster clients keep the server's words in a cause. */
-  private static String describe(Throwable failure) {
-    var text = new StringBuilder();
-    Throwable cause = failure;
-    for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++) {
-      String message = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
-      if (text.indexOf(message) < 0) {
-        text.append(depth == 0 ? "" : ": ").append(message);
-      }
-      cause = cause.getCause();
-    }
-    return text.toString();
   }
 
   private void readSource() {

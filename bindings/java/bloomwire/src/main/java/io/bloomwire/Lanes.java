@@ -5,6 +5,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 
 /** Overlaps requests on a few threads, for clients that block and have no usable pipeline. */
@@ -24,14 +25,19 @@ final class Lanes {
 
   private Lanes() {}
 
+  /** Stops at an outage, or else each request that is left would wait out the client's timeout. */
   static void send(List<Request> requests, Function<Request, ?> call) {
     var next = new AtomicInteger();
+    var outage = new AtomicReference<RuntimeException>();
     Runnable lane =
         () -> {
           int index;
-          while ((index = next.getAndIncrement()) < requests.size()) {
+          while (outage.get() == null && (index = next.getAndIncrement()) < requests.size()) {
             Request request = requests.get(index);
             request.settle(() -> call.apply(request));
+            if (request.failure != null && Failures.isOutage(request.failure)) {
+              outage.set(request.failure);
+            }
           }
         };
     var others = new CompletableFuture<?>[Math.min(WIDTH, requests.size()) - 1];
@@ -40,5 +46,8 @@ final class Lanes {
     }
     lane.run();
     CompletableFuture.allOf(others).join();
+    if (outage.get() != null) {
+      throw outage.get();
+    }
   }
 }

@@ -31,21 +31,25 @@ final class LettuceAdapter implements Adapter {
       throw new IllegalStateException("the connection is in MULTI, so it cannot give a reply now");
     }
     List<AsyncCommand<byte[], byte[], byte[]>> commands = new ArrayList<>();
-    for (Request request : requests) {
-      var command = command(request);
-      commands.add(command);
-      connection.dispatch(command);
-    }
-    long timeout = connection.getTimeout().toNanos();
-    for (int index = 0; index < commands.size(); index++) {
-      var command = commands.get(index);
-      Request request = requests.get(index);
-      request.settle(() -> LettuceFutures.awaitOrCancel(command, timeout, TimeUnit.NANOSECONDS));
-      // The timeout is waited for once, and not again for each request.
-      if (request.failure instanceof RedisCommandTimeoutException) {
-        commands.forEach(AsyncCommand::cancel);
-        throw request.failure;
+    try {
+      for (Request request : requests) {
+        var command = command(request);
+        commands.add(command);
+        connection.dispatch(command);
       }
+      long timeout = connection.getTimeout().toNanos();
+      for (int index = 0; index < commands.size(); index++) {
+        var command = commands.get(index);
+        Request request = requests.get(index);
+        request.settle(() -> LettuceFutures.awaitOrCancel(command, timeout, TimeUnit.NANOSECONDS));
+        // The timeout is waited for once, and not again for each request.
+        if (request.failure instanceof RedisCommandTimeoutException) {
+          throw request.failure;
+        }
+      }
+    } finally {
+      // Or else Lettuce would send them once it has reconnected, long after the call has failed.
+      commands.stream().filter(command -> !command.isDone()).forEach(AsyncCommand::cancel);
     }
   }
 

@@ -6,8 +6,10 @@ import io.lettuce.core.codec.CompressionCodec;
 import io.lettuce.core.codec.StringCodec;
 import io.lettuce.core.protocol.ProtocolVersion;
 import io.lettuce.core.resource.ClientResources;
+import io.netty.util.HashedWheelTimer;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.springframework.data.redis.connection.RedisClusterConfiguration;
@@ -22,6 +24,7 @@ import redis.clients.jedis.JedisCluster;
 import redis.clients.jedis.JedisPool;
 import redis.clients.jedis.RedisClient;
 import redis.clients.jedis.RedisClusterClient;
+import redis.clients.jedis.util.IOUtils;
 import redis.clients.jedis.util.PrefixedKeyArgumentPreProcessor;
 
 /** Every kind of client, on the servers of with_redis in scripts/tools.sh. */
@@ -79,10 +82,20 @@ enum Clients {
       this.client = client;
       this.closer = closer;
     }
+
+    /** The other clients do this by themselves. */
+    void reconnect() {
+      if (client instanceof Jedis && ((Jedis) client).isBroken()) {
+        IOUtils.closeQuietly((Jedis) client);
+      }
+    }
   }
 
   private static final class Shared {
-    static final ClientResources THREADS = ClientResources.create();
+    /** Lettuce reconnects at its timer's next tick, by default up to 100 ms away. */
+    static final ClientResources THREADS =
+        ClientResources.builder().timer(new HashedWheelTimer(5, TimeUnit.MILLISECONDS)).build();
+
     static final LettuceClientConfiguration SPRING =
         LettuceClientConfiguration.builder().clientResources(THREADS).build();
   }
@@ -98,13 +111,13 @@ enum Clients {
     this.opener = opener;
   }
 
-  Open open() {
-    return opener.apply(address());
+  Open open(HostAndPort address) {
+    return opener.apply(address);
   }
 
   synchronized Object client() {
     if (shared == null) {
-      shared = open();
+      shared = open(address());
     }
     return shared.client;
   }

@@ -146,10 +146,10 @@ class RedisClientsTest {
     }
     String java = System.getProperty("java.home") + "/bin/java";
     String port = System.getenv("REDIS_PORT");
-    var run = new ProcessBuilder(java, "-cp", path, source.toString(), Clients.HOST, port);
-    Process process = run.redirectErrorStream(true).start();
-    String output = new String(process.getInputStream().readAllBytes());
-    assertEquals(0, process.waitFor(), output);
+    var run =
+        new ProcessBuilder(
+            java, "-XX:TieredStopAtLevel=1", "-cp", path, source.toString(), Clients.HOST, port);
+    Child.assertSucceeds(run.redirectErrorStream(true).start());
     assertTrue(RedisFilter.open(jedis, "seen").contains(7));
   }
 }

@@ -169,7 +169,7 @@ class RedisTest {
 
   @Test
   void reportsAClosedClient() throws Exception {
-    var own = kind.open();
+    var own = kind.open(kind.address());
     var filter = RedisFilter.create(own.client, NAME, PARAMS, new CreateOptions());
     filter.add("key");
     if (own.client instanceof Jedis) {
