@@ -110,6 +110,13 @@ impl Env {
         Ok(items)
     }
 
+    /// Room for the answers about `count` keys.
+    pub fn answers(self, count: usize) -> Outcome<Vec<bool>> {
+        let mut answers = self.room(count)?;
+        answers.resize(count, false);
+        Ok(answers)
+    }
+
     /// Makes room for `len` more items.
     pub fn reserve<T>(self, items: &mut Vec<T>, len: usize) -> Outcome<()> {
         items.try_reserve(len).map_err(|_| {
@@ -165,10 +172,14 @@ impl Env {
         Ok(())
     }
 
-    /// A new Java array, of under 2^31 items.
+    /// A new Java array.
     pub fn array<T: Item>(self, items: &[T]) -> Outcome<Array<T>> {
+        let Ok(len) = jint::try_from(items.len()) else {
+            let message = format!("{} items are more than a Java array holds", items.len());
+            return Err(self.throw(BLOOMWIRE_ERROR_OUT_OF_MEMORY, message.as_bytes()));
+        };
         // SAFETY: every failure returns at once, so no exception is pending.
-        let array = Array(unsafe { T::new_array(self, items.len() as jint) }, Default::default());
+        let array = Array(unsafe { T::new_array(self, len) }, Default::default());
         self.pending()?;
         self.write(&array, 0, items)?;
         Ok(array)

@@ -56,7 +56,8 @@ impl Job<'_> {
         (out, at): (Array<bool>, jint),
         run: impl FnOnce(Job<'_>) -> Outcome<()>,
     ) -> Outcome<()> {
-        let mut answers = vec![false; if matches!(operation, UPDATE | GATHER) { 0 } else { count }];
+        let mut answers =
+            env.answers(if matches!(operation, UPDATE | GATHER) { 0 } else { count })?;
         run(Job(env, filter, operation, &mut answers))?;
         env.write(&out, at, &answers)
     }
@@ -130,7 +131,8 @@ pub fn read_chunk<T: crate::env::Item>(
     ends: &Array<u32>,
     count: jint,
 ) -> Outcome<(Vec<T>, Vec<usize>)> {
-    let ends: Vec<_> = env.read(ends, 0, count)?.into_iter().map(|end| end as usize).collect();
+    let (narrow, mut ends) = (env.read(ends, 0, count)?, env.room(count as usize)?);
+    ends.extend(narrow.into_iter().map(|end| end as usize));
     Ok((env.read(data, 0, ends.last().map_or(0, |&end| end as jint))?, ends))
 }
 

@@ -174,7 +174,7 @@ natives! {
     }
 
     fn takeAnswers(env, operation: Operation, count: jint) -> Array<bool> {
-        let mut answers = vec![false; count as usize];
+        let mut answers = env.answers(count as usize)?;
         // SAFETY: the pointer comes with its own length.
         env.check(unsafe {
             bloomwire_operation_take_answers(operation.get(), answers.as_mut_ptr(), answers.len())

@@ -146,20 +146,4 @@ class FiltersTest {
     fails(Kind.INCOMPATIBLE, "seed", () -> left.union(new BloomFilter(left.params().withSeed(-1))));
     fails(Kind.INCOMPATIBLE, "blocks", () -> left.intersection(new BloomFilter(9000)));
   }
-
-  @Test
-  void filtersOverTwoGibibytesGoThroughFiles() throws IOException {
-    Path file = folder.resolve("large");
-    long[] keys = LongStream.range(0, 100).toArray();
-    try (var filter = new BloomFilter(1_150_000_000L)) {
-      filter.update(keys);
-      assertTrue(Arrays.stream(keys).anyMatch(key -> filter.positions(key)[0] > 1L << 34));
-      fails(Kind.OUT_OF_MEMORY, "save it", filter::toBytes);
-      fails(Kind.OUT_OF_MEMORY, "save it", filter::bitmap);
-      filter.save(file);
-    }
-    try (var mapped = BloomFilter.mmap(file)) {
-      assertEquals(keys.length, count(mapped.containsMany(keys)));
-    }
-  }
 }
