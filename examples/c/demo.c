@@ -24,7 +24,8 @@ int main(int argc, char **argv) {
   char *line = NULL;
   size_t room = 0, lines = 0, found = 0;
   for (ssize_t length; (length = getline(&line, &room, keys)) > 0; lines++) {
-    found += bloomwire_filter_contains(filter, line, (size_t)length - 1) == BLOOMWIRE_YES;
+    if (line[length - 1] == '\n') length--;
+    found += bloomwire_filter_contains(filter, line, (size_t)length) == BLOOMWIRE_YES;
   }
   free(line);
   fclose(keys);

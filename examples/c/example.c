@@ -1,4 +1,5 @@
-// cc example.c $(pkg-config --cflags --libs bloomwire)
+// export PKG_CONFIG_PATH=$PWD/lib/pkgconfig
+// cc example.c $(pkg-config --cflags --libs bloomwire) -Wl,-rpath,$PWD/lib
 
 #include <bloomwire.h>
 #include <stdio.h>

@@ -1,14 +1,23 @@
-// Drives Bloomwire's operations over a hiredis connection. Copy it, and adapt it to your client.
+// Drives Bloomwire's operations over a blocking hiredis connection. Copy it, and adapt it to your
+// client. As with any use of hiredis, ignore SIGPIPE, or a dropped connection ends your process.
+
+#pragma once
 
 #include <bloomwire.h>
 #include <hiredis/hiredis.h>
 #include <string.h>
 #include <time.h>
 
-// Calls bloomwire_operation_keys() with more keys, or bloomwire_operation_end_keys().
-typedef void (*key_source)(bloomwire_operation *operation);
+// Returns what bloomwire_operation_keys() gave for more keys, or bloomwire_operation_end_keys()
+// for none. Any negative status fails the operation, which would otherwise lack those keys.
+typedef bloomwire_status (*key_source)(bloomwire_operation *operation);
 
-// Pipelines a step's requests, and passes on each one's reply or error.
+static inline void pass_error(bloomwire_operation *operation, size_t index, const char *text) {
+  bloomwire_operation_reply(operation, index, true, text, strlen(text));
+}
+
+// Pipelines a step's requests, and passes on each one's reply or error. A request that gets
+// neither fails the operation.
 static inline void exchange(redisContext *redis, bloomwire_operation *operation,
                             const bloomwire_step *step) {
   for (size_t i = 0; i < step->request_count; i++) {
@@ -18,13 +27,16 @@ static inline void exchange(redisContext *redis, bloomwire_operation *operation,
   }
   for (size_t i = 0; i < step->request_count; i++) {
     void *received = NULL;
-    if (redisGetReply(redis, &received) != REDIS_OK) {
-      bloomwire_operation_reply(operation, i, true, redis->errstr, strlen(redis->errstr));
-      continue;
+    const bool is_broken = redisGetReply(redis, &received) != REDIS_OK;
+    const redisReply *reply = (const redisReply *)received;
+    if (is_broken) {
+      pass_error(operation, i, redis->errstr);
+    } else if (reply && (reply->type == REDIS_REPLY_STRING || reply->type == REDIS_REPLY_ERROR)) {
+      bloomwire_operation_reply(operation, i, reply->type == REDIS_REPLY_ERROR, reply->str,
+                                reply->len);
+    } else {
+      pass_error(operation, i, "no string came back: is the connection in MULTI, or non-blocking?");
     }
-    const redisReply *reply = received;
-    bloomwire_operation_reply(operation, i, reply->type == REDIS_REPLY_ERROR, reply->str,
-                              reply->len);
     freeReplyObject(received);
   }
 }
@@ -37,7 +49,9 @@ static inline bloomwire_status run(redisContext *redis, bloomwire_operation *ope
     const bloomwire_status status = bloomwire_operation_step(operation, &step);
     if (status < 0 || step.kind == BLOOMWIRE_STEP_DONE) return status;
     if (step.kind == BLOOMWIRE_STEP_SEND) exchange(redis, operation, &step);
-    if (step.kind == BLOOMWIRE_STEP_KEYS && source) source(operation);
+    if (step.kind == BLOOMWIRE_STEP_KEYS && (!source || source(operation) < 0)) {
+      bloomwire_operation_end_keys(operation, true);
+    }
     if (step.kind == BLOOMWIRE_STEP_WAIT) {
       const struct timespec time = {(time_t)(step.wait_ms / 1000),
                                     (long)(step.wait_ms % 1000) * 1000000};

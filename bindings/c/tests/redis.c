@@ -7,14 +7,19 @@ static bloomwire_params params;
 static const char *words[] = {"a", "b", "a"};
 static const bloomwire_keys keys = {BLOOMWIRE_KEYS_STRINGS, 3, words, 0, NULL, 0};
 
-static void only_b(bloomwire_operation *asking) {
+static bloomwire_status only_b(bloomwire_operation *asking) {
   static bool given;
   const bloomwire_keys b = {BLOOMWIRE_KEYS_STRINGS, 1, words + 1, 0, NULL, 0};
-  OK(given ? bloomwire_operation_end_keys(asking, false) : bloomwire_operation_keys(asking, &b));
   given = !given;
+  return given ? bloomwire_operation_keys(asking, &b) : bloomwire_operation_end_keys(asking, false);
 }
 
-static void failing(bloomwire_operation *asking) { OK(bloomwire_operation_end_keys(asking, true)); }
+// Its second batch is refused. A rebuild that went on would lack those keys.
+static bloomwire_status failing(bloomwire_operation *asking) {
+  const bloomwire_keys miscounted = {BLOOMWIRE_KEYS_JOINED, 2, "a", 1, NULL, 0};
+  OK(bloomwire_operation_keys(asking, &keys));
+  return bloomwire_operation_keys(asking, &miscounted);
+}
 
 static void a_filter_lives_and_is_lost(void) {
   const bloomwire_redis_options options = {.ttl = 3600};
@@ -87,12 +92,26 @@ static void a_batch_grows_until_its_first_step(void) {
   FAILS(bloomwire_operation_keys(operation, &a), INVALID_ARGUMENT, "no such");
 }
 
+static void a_wrong_take_keeps_the_result(void) {
+  bool answers[3];
+  bloomwire_stats stats;
+  OK(finish(bloomwire_redis_create("h", 1, &params, NULL, false, &operation), NULL));
+  FAILS(bloomwire_operation_take_stats(operation, &stats), INVALID_ARGUMENT, "no such");
+  bloomwire_redis_filter *filter = taken();
+  OK(finish(bloomwire_redis_filter_add_many(filter, &keys, &operation), NULL));
+  FAILS(bloomwire_operation_take_answers(operation, answers, 2), INVALID_ARGUMENT, "no such");
+  OK(bloomwire_operation_take_answers(operation, answers, 3));
+  CHECK(answers[0] && answers[1] && !answers[2]);
+  FAILS(bloomwire_operation_take_answers(operation, answers, 3), INVALID_ARGUMENT, "no such");
+  bloomwire_redis_filter_free(filter);
+}
+
 static void misuse_is_an_error(void) {
   bloomwire_operation *fresh = NULL;
   bloomwire_step step;
   bool answer;
   FAILS(bloomwire_redis_filter_stats(NULL, &fresh), NULL_POINTER, "`filter`");
-  FAILS(bloomwire_redis_publish("e", 1, NULL, NULL, &fresh), NULL_POINTER, "`filter`");
+  FAILS(bloomwire_redis_publish("e", 1, NULL, NULL, &fresh), NULL_POINTER, "`local`");
   FAILS(bloomwire_operation_step(NULL, &step), NULL_POINTER, "`operation`");
   OK(bloomwire_redis_open("e", 1, &fresh));
   OK(bloomwire_operation_step(fresh, &step));
@@ -114,9 +133,10 @@ int main(void) {
   a_filter_lives_and_is_lost();
   bitmaps_move_both_ways();
   a_batch_grows_until_its_first_step();
+  a_wrong_take_keeps_the_result();
   misuse_is_an_error();
   bloomwire_operation_free(operation);
   redisFree(redis);
-  puts("C: 4 passed, 0 failed");
+  puts("C Redis: 5 passed, 0 failed");
   return 0;
 }
