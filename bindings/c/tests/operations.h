@@ -6,7 +6,7 @@
 static redisContext *redis;
 static bloomwire_operation *operation;
 
-static void connect_to_redis(void) {
+static inline void connect_to_redis(void) {
   const char *port = getenv("REDIS_PORT");
   CHECK(port != NULL);
   redis = redisConnect("127.0.0.1", (int)strtol(port, NULL, 10));

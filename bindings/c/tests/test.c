@@ -1,4 +1,4 @@
-// usage: test GOLDEN_FILE
+// usage: test GOLDEN_FILE VERSION
 
 #include "check.h"
 
@@ -241,7 +241,10 @@ static void bytes_round_trip(void) {
   OK(bloomwire_params_sizes(&params, &sizes));
   unsigned char *bytes = malloc(sizes.stored);
 
+  memset(bytes, 0xff, sizes.stored);
   FAILS(bloomwire_filter_to_bytes(filter, bytes, sizes.stored - 1), INVALID_ARGUMENT, "needs");
+  FAILS(bloomwire_filter_to_guava(filter, bytes, sizes.stored), UNSUPPORTED, "Guava");
+  CHECK(!memchr(bytes, 0, sizes.stored));
   OK(bloomwire_filter_to_bytes(filter, bytes, sizes.stored));
   OK(bloomwire_filter_from_bytes(bytes, sizes.stored, &copy));
   check_same(filter, &copy);
@@ -324,7 +327,7 @@ static void threads_share_a_filter(void) {
 }
 
 int main(int argc, char **argv) {
-  CHECK(argc == 2 && strchr(bloomwire_version(), '.'));
+  CHECK(argc == 3 && !strcmp(bloomwire_version(), argv[2]));
   golden = argv[1];
   void (*const tests[])(void) = {
       single_keys,
