@@ -2,6 +2,13 @@
 //!
 //! `tasks.sh fuzz` searches with libFuzzer, and the tests run seeded changes of the same seeds.
 
+mod c;
+mod c_arguments;
+mod c_batch;
+mod c_filters;
+mod c_operations;
+mod c_params;
+mod c_seeds;
 mod files;
 mod replies;
 mod works;
@@ -22,6 +29,7 @@ pub const TARGETS: &[Target] = &[
     Target { name: "guava", check: files::check_guava, seeds: files::guava_seeds },
     Target { name: "redisbloom", check: files::check_redisbloom, seeds: files::redisbloom_seeds },
     Target { name: "replies", check: replies::check, seeds: replies::seeds },
+    Target { name: "c", check: c::check, seeds: c_seeds::seeds },
 ];
 
 /// Takes the next byte, or 0 at the end.
