@@ -15,6 +15,15 @@ need_clients() {
   php -r 'exit((int) !stream_resolve_include_path("Predis/autoload.php"));' || debian php-predis
 }
 
+# It runs for a second, so is not optimised.
+need_mago() {
+  if have mago; then return; fi
+  need rust
+  echo "Installing Mago from crates.io" >&2
+  env -u RUSTFLAGS -u CARGO_TARGET_DIR CARGO_PROFILE_DEV_DEBUG=0 CARGO_INCREMENTAL=0 \
+    cargo install --quiet --locked --debug --root "$TOOLS" mago@1.29.0 >&2
+}
+
 # Sets PHP_FPM to the server's path, unless it is set.
 need_fpm() {
   have cgi-fcgi || debian libfcgi-bin
@@ -41,31 +50,37 @@ need_package() (
 ) >&2
 
 task_lint() {
-  need php
+  need package clients mago
   have phpcs || debian php-codesniffer
   local sources=(./*.php src tests bench "$ROOT/examples/php" "$ROOT/tests/languages/php.php")
   composer validate --quiet --strict
-  phpcs -q --standard=Generic --sniffs=Generic.PHP.Syntax "${sources[@]}"
   phpcs -q --standard=PSR12 "${sources[@]}"
+  ln -sfn "$(php -r 'echo dirname(stream_resolve_include_path("Predis/autoload.php"));')" vendor/predis
+  export MAGO_LOG=warn
+  mago lint --semantics "${sources[@]}"
+  mago analyze --minimum-fail-level warning
 }
 
 task_dist() {
   need package zip
   local stage=$TARGET/php/$name
-  rm -rf "$stage" "$DIST/$name.zip"
-  mkdir "$stage"
-  cp -R composer.json preload.php README.md lib src "$ROOT"/LICENSE-* "$stage"
+  rm -rf "$stage" "$DIST"/bloomwire-php-*.zip
+  mkdir -p "$stage/lib"
+  cp -R composer.json preload.php README.md src "$ROOT"/LICENSE-* "$stage"
+  cp lib/Abi.php lib/libbloomwire.* "$stage/lib"
   composer --working-dir="$stage" config version "$VERSION"
   composer --working-dir="$stage" archive --quiet --format=zip --dir="$DIST" --file="$name"
 }
 
+# One test runs the manual's commands, and so `dist`.
 task_test() {
-  task_dist
-  need fpm clients
+  need package zip fpm clients python
   have phpunit || debian phpunit
   with_redis phpunit -d memory_limit=512M --bootstrap tests/bootstrap.php --do-not-cache-result \
     --fail-on-warning --fail-on-risky "$@" tests
 }
+
+task_soak() { task_run "$PWD/tests/scripts/soak.php"; }
 
 # bench [GROUP...]: all of them, unless some are named.
 task_bench() {

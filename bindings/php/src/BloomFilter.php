@@ -216,6 +216,7 @@ final class BloomFilter
         $this->isNative ??= $this->params()->scheme === 'native';
         $layout = is_array($keys) ? Keys::layout($keys) : 0;
         // A lookup refuses the same keys as an add, and changes nothing.
+        /** @var iterable<int, array<string|int>> $chunks */
         $chunks = $layout && $this->isNative
             ? [$layout => $keys]
             : Keys::checkedChunks($keys, $this->isNative ? null : $this->containsMany(...));
@@ -229,6 +230,7 @@ final class BloomFilter
     public function containsMany(iterable $keys): array
     {
         $layout = is_array($keys) ? Keys::layout($keys) : 0;
+        /** @var iterable<int, array<string|int>> $chunks */
         $chunks = $layout ? [$layout => $keys] : Keys::chunks($keys);
         return $this->ask($chunks, 'bloomwire_staged_contains_many', 'contains');
     }
@@ -346,7 +348,7 @@ final class BloomFilter
         $this->open('bloomwire_filter_from_bytes', $bytes, strlen($bytes));
     }
 
-    /** @return array<string, mixed> */
+    /** @return array<mixed> */
     public function __debugInfo(): array
     {
         return get_object_vars($this->params());
@@ -404,6 +406,7 @@ final class BloomFilter
                 $pieces[] = $this->$methodForOne($key) ? [true] : [false];
             }
         }
+        /** @var list<bool> */
         return array_merge(...$pieces);
     }
 

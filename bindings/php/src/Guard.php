@@ -55,7 +55,7 @@ final class Guard
     ): Claim {
         [$named, $asked] = [new Parts(), $fingerprint === null ? null : new Parts()];
         $done = $this->run('bloomwire_guard_claim', $named->of($key), $asked?->of($fingerprint), $lease);
-        $found = Library::get()->new('bloomwire_claim');
+        $found = Library::new('bloomwire_claim');
         Status::check(Library::get()->bloomwire_operation_take_claim($done->address, FFI::addr($found)));
         $status = match ($found->state) {
             Abi::CLAIM_ACQUIRED => ClaimStatus::Acquired,

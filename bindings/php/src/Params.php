@@ -4,7 +4,6 @@ declare(strict_types=1);
 
 namespace Bloomwire;
 
-use BackedEnum;
 use Bloomwire\Internal\{Abi, Buffer, Foreign, Keys, Library, Status, Unsigned};
 use FFI;
 use FFI\CData;
@@ -87,7 +86,7 @@ final class Params
         int $capacity,
         float $errorRate,
     ) {
-        $params = Library::get()->new('bloomwire_params');
+        $params = Library::new('bloomwire_params');
         $params->seed = Unsigned::fromSeed($seed);
         $params->blocks = Unsigned::positive('blocks', $blocks);
         $params->rounds = Unsigned::positive('rounds', $rounds, Unsigned::MAX_32);
@@ -176,7 +175,7 @@ final class Params
     public static function fromC(string $function, mixed ...$arguments): self
     {
         $ffi = Library::get();
-        $out = $ffi->new('bloomwire_params');
+        $out = Library::new('bloomwire_params');
         Status::check($ffi->$function(...$arguments, ...[FFI::addr($out)]));
         $params = (new ReflectionClass(self::class))->newInstanceWithoutConstructor();
         $params->read($out);
@@ -186,7 +185,7 @@ final class Params
     /** @internal */
     public function toC(): CData
     {
-        $params = Library::get()->new('bloomwire_params');
+        $params = Library::new('bloomwire_params');
         foreach (self::FIELDS as $field => $property) {
             $params->$field = $this->$property;
         }
@@ -195,8 +194,12 @@ final class Params
         return $params;
     }
 
-    private static function foreign(string $scheme, int $capacity, float $rate, BackedEnum|string ...$choices): self
-    {
+    private static function foreign(
+        string $scheme,
+        int $capacity,
+        float $rate,
+        Codec|Funnel|KeyType|string ...$choices,
+    ): self {
         $names = array_map(Foreign::name(...), $choices);
         return self::fromC("bloomwire_params_$scheme", Unsigned::positive('capacity', $capacity), $rate, ...$names);
     }
@@ -205,7 +208,7 @@ final class Params
     private static function describe(string $aspect, CData $params): CData
     {
         $ffi = Library::get();
-        $out = $ffi->new("bloomwire_$aspect");
+        $out = Library::new("bloomwire_$aspect");
         Status::check($ffi->{"bloomwire_params_$aspect"}(FFI::addr($params), FFI::addr($out)));
         return $out;
     }

@@ -276,7 +276,7 @@ final class RedisFilter
     public function ttl(): ?float
     {
         [$ffi, $done] = [Library::get(), $this->run('bloomwire_redis_filter_ttl')];
-        $milliseconds = $ffi->new('int64_t');
+        $milliseconds = Library::new('int64_t');
         Status::check($ffi->bloomwire_operation_take_ttl($done->address, FFI::addr($milliseconds)));
         return $milliseconds->cdata < 0 ? null : $milliseconds->cdata / 1000;
     }
@@ -326,7 +326,7 @@ final class RedisFilter
         $this->__serialize();
     }
 
-    /** @return array<string, mixed> Without the client, which may hold a password. */
+    /** @return array<mixed> Without the client, which may hold a password. */
     public function __debugInfo(): array
     {
         return ['name' => $this->name] + get_object_vars($this->params());
@@ -355,7 +355,7 @@ final class RedisFilter
 
     private static function options(?float $ttl, ?float $lease): CData
     {
-        $options = Library::get()->new('bloomwire_redis_options');
+        $options = Library::new('bloomwire_redis_options');
         $options->ttl = self::optional('a TTL', $ttl);
         $options->lease = self::optional('a lease', $lease);
         return $options;
@@ -386,7 +386,10 @@ final class RedisFilter
         }
         $this->isNative ??= $this->params()->scheme === 'native';
         // An operation refuses keys as it is made. These are never run.
-        $vet = fn (array $keys) => Operation::onKeys('bloomwire_redis_filter_update', [$this->handle->address], $keys);
+        $vet = function (array $chunk): void {
+            /** @var list<string|int> $chunk */
+            Operation::onKeys('bloomwire_redis_filter_update', [$this->handle->address], $chunk);
+        };
         return Keys::checkedChunks($keys, $this->isNative ? null : $vet);
     }
 
@@ -414,6 +417,7 @@ final class RedisFilter
             Status::check(Library::get()->bloomwire_operation_take_answers($done->address, $room, $count));
             Batch::appendAnswers($pieces, substr($room, 0, -1));
         }
+        /** @var list<bool> */
         return array_merge(...$pieces);
     }
 }

@@ -28,7 +28,7 @@ final class Stats
     public static function fromC(string $function, int $address): self
     {
         $ffi = Library::get();
-        $out = $ffi->new('bloomwire_stats');
+        $out = Library::new('bloomwire_stats');
         Status::check($ffi->$function($address, FFI::addr($out)));
         return new self($out->estimated_count, $out->fill_ratio, $out->current_error_rate, $out->over_capacity);
     }

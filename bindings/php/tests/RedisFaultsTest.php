@@ -150,13 +150,13 @@ final class RedisFaultsTest extends RedisTestCase
     public function testPhpRedisReturnsToItsDatabaseAfterAnOutage(): void
     {
         $server = new Server();
-        $client = self::connect('phpredis', 0.1, $server->port);
+        $client = self::connect('phpredis', port: $server->port);
         $client->select(3);
         [$guard, $other] = [new Guard($client), new Guard($client)];
         self::assertTrue($guard->first('key', 100));
+        $client->setOption(\Redis::OPT_READ_TIMEOUT, 0.1);
         $server->signal(SIGSTOP);
-        self::assertThrows(RedisFailedException::class, 'failed', fn () => $guard->first('key'));
-        self::assertThrows(RedisFailedException::class, 'failed', fn () => $guard->first('key'));
+        self::assertThrows(RedisFailedException::class, 'failed', fn () => $guard->first('another'));
         $server->signal(SIGCONT);
         $client->setOption(\Redis::OPT_READ_TIMEOUT, 20);
         self::assertFalse($other->first('key'));

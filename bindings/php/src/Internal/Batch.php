@@ -15,12 +15,12 @@ final class Batch
 {
     /**
      * @param list<mixed> $before The C function's arguments before the keys.
-     * @param list<string|int> $chunk
+     * @param array<string|int> $chunk
      */
     public static function send(string $function, array $before, int $layout, array $chunk, mixed ...$after): void
     {
         $ffi = Library::get();
-        $keys = $ffi->new('bloomwire_keys');
+        $keys = Library::new('bloomwire_keys');
         if ($layout === Abi::KEYS_PACKED) {
             [$offsets, $size] = [[], 0];
             foreach ($chunk as $key) {
@@ -58,13 +58,13 @@ final class Batch
         }
     }
 
-    /** @param list<string|int> $chunk */
+    /** @param array<string|int> $chunk */
     private static function bytes(int $layout, array $chunk): string
     {
         return match ($layout) {
             Abi::KEYS_JOINED => implode("\0", $chunk),
             Abi::KEYS_INT64 => pack('q*', ...$chunk),
-            Abi::KEYS_PACKED => implode('', $chunk),
+            default => implode('', $chunk),
         };
     }
 

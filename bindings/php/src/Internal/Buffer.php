@@ -28,7 +28,7 @@ final class Buffer
     public static function copy(string $bytes): CData
     {
         self::afford(strlen($bytes));
-        $buffer = Library::get()->new('uint64_t[' . (intdiv(strlen($bytes), 8) + 1) . ']');
+        $buffer = Library::new('uint64_t[' . (intdiv(strlen($bytes), 8) + 1) . ']');
         FFI::memcpy($buffer, $bytes, strlen($bytes));
         return $buffer;
     }

@@ -75,8 +75,10 @@ final class Finalizer
 
     public function stream_close(): void
     {
-        self::finalize($this->finalize);
-        $this->finalize = null;
+        if ($this->finalize !== null) {
+            self::finalize($this->finalize);
+            $this->finalize = null;
+        }
     }
 
     /**

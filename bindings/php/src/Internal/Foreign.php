@@ -4,7 +4,7 @@ declare(strict_types=1);
 
 namespace Bloomwire\Internal;
 
-use BackedEnum;
+use Bloomwire\{Codec, Funnel, KeyType};
 use Bloomwire\Exception\FormatException;
 use FFI;
 use FFI\CData;
@@ -13,7 +13,7 @@ use FFI\CData;
 final class Foreign
 {
     /** A codec, key type or funnel for the library to parse. NUL is escaped, since it would end the name. */
-    public static function name(BackedEnum|string|null $choice): ?string
+    public static function name(Codec|Funnel|KeyType|string|null $choice): ?string
     {
         return is_string($choice) ? addslashes($choice) : $choice?->value;
     }
@@ -27,15 +27,16 @@ final class Foreign
         [$heads, $buffers] = [[], []];
         foreach ($replies as $reply) {
             [$iterator, $data] = self::pair($reply, count($heads));
-            $heads[] = [$iterator, strlen($data)];
-            $buffers[] = Buffer::copy($data);
+            $heads[] = [$iterator, $buffers[] = Buffer::copy($data), strlen($data)];
         }
         // FFI has no empty arrays.
-        $chunks = Library::get()->new('bloomwire_chunk[' . (count($heads) + 1) . ']');
-        foreach ($heads as $index => [$iterator, $size]) {
-            $chunks[$index]->iterator = $iterator;
-            $chunks[$index]->data = FFI::addr($buffers[$index]);
-            $chunks[$index]->size = $size;
+        $chunks = Library::new('bloomwire_chunk[' . (count($heads) + 1) . ']');
+        foreach ($heads as $index => [$iterator, $buffer, $size]) {
+            /** @var CData $chunk */
+            $chunk = $chunks[$index];
+            $chunk->iterator = $iterator;
+            $chunk->data = FFI::addr($buffer);
+            $chunk->size = $size;
         }
         return [$chunks, $buffers];
     }

@@ -29,7 +29,7 @@ final class Handle
             [$owned, $address] = [$address, 0];
             $ffi->$free($owned);
         });
-        $out = $ffi->new('uintptr_t');
+        $out = Library::new('uintptr_t');
         $make(FFI::addr($out));
         $address = $out->cdata;
     }

@@ -157,10 +157,12 @@ final class Keys
      */
     private static function spooled(iterable $chunks, ?Closure $vet): Generator
     {
-        $spool = fopen('php://temp', 'w+');
+        $spool = fopen('php://temp', 'w+') ?: throw new IoException('cannot open php://temp');
         $sizes = [];
         foreach ($chunks as $chunk) {
-            $vet?->__invoke($chunk);
+            if ($vet !== null) {
+                $vet($chunk);
+            }
             $record = serialize($chunk);
             $sizes[] = strlen($record);
             if (@fwrite($spool, $record) !== strlen($record)) {
@@ -169,7 +171,13 @@ final class Keys
         }
         rewind($spool);
         foreach ($sizes as $size) {
-            yield Abi::KEYS_JOINED => unserialize(stream_get_contents($spool, $size));
+            $record = (string) stream_get_contents($spool, $size);
+            if (strlen($record) !== $size) {
+                throw new IoException('cannot read the batch back from a temporary file in ' . sys_get_temp_dir());
+            }
+            /** @var list<string|int> $chunk */
+            $chunk = unserialize($record);
+            yield Abi::KEYS_JOINED => $chunk;
         }
     }
 }

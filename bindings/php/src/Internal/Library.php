@@ -19,6 +19,13 @@ final class Library
         return self::$ffi ??= self::open();
     }
 
+    /** A zeroed C value, which PHP frees. */
+    public static function new(string $type): CData
+    {
+        /** @var CData It throws on failure. */
+        return self::get()->new($type);
+    }
+
     /**
      * Where a `bloomwire_staged_` call finds its other arguments: FFI takes three times as long to
      * pass one as to write a field. Write `filter` first, and reach the call with no other call

@@ -28,7 +28,7 @@ final class Parts
 
     public function __construct()
     {
-        $keys = Library::get()->new('bloomwire_keys');
+        $keys = Library::new('bloomwire_keys');
         $keys->layout = Abi::KEYS_PACKED;
         $this->pointer = FFI::addr($keys);
         $this->keys = $keys;
@@ -68,10 +68,10 @@ final class Parts
     private function allocate(int $count, int $size): void
     {
         Buffer::afford($size + PHP_INT_SIZE * $count);
-        [$ffi, $keys] = [Library::get(), $this->keys];
-        [$data, $ends] = [$ffi->new("char[$size]"), $ffi->new("size_t[$count]")];
+        $keys = $this->keys;
+        [$data, $ends] = [Library::new("char[$size]"), Library::new("size_t[$count]")];
         $keys->data = FFI::addr($data);
-        $keys->ends = $ffi->cast('size_t *', FFI::addr($ends));
+        $keys->ends = Library::get()->cast('size_t *', FFI::addr($ends));
         [$this->data, $this->ends] = [$data, $ends];
     }
 }

@@ -4,9 +4,9 @@
 // many answers were wrong.
 // usage: interrupted.php memory|phpredis|predis signal|destructor|tick|fiber
 
-use Bloomwire\{BloomFilter, RedisFilter};
-
 declare(ticks=1);
+
+use Bloomwire\{BloomFilter, RedisFilter};
 
 require 'Predis/autoload.php';
 

@@ -9,6 +9,7 @@ use Exception;
 use FFI;
 use FFI\CData;
 use Generator;
+use LogicException;
 use SensitiveParameter;
 
 use function is_string;
@@ -42,7 +43,7 @@ final class Operation
 
     private function __construct(private readonly Handle $handle)
     {
-        $step = Library::get()->new('bloomwire_step');
+        $step = Library::new('bloomwire_step');
         $this->stepPointer = FFI::addr($step);
         $this->step = $step;
     }
@@ -59,8 +60,8 @@ final class Operation
         [$operation, $parts, $address, $answer] = $used = self::$spare ?? [
             new self(new Handle(self::FREE, static fn () => null)),
             new Parts(),
-            $ffi->new('uintptr_t[1]'),
-            $ffi->new('bool[1]'),
+            Library::new('uintptr_t[1]'),
+            Library::new('bool[1]'),
         ];
         // A signal handler or another fiber may call meanwhile. After a failure the handle frees as usual.
         self::$spare = null;
@@ -75,6 +76,7 @@ final class Operation
         $ffi->bloomwire_operation_free($address[0]);
         $operation->errors = [];
         $operation->lastStepError = null;
+        /** @var bool $result */
         $result = $answer[0];
         self::$spare = $used;
         return $result;
@@ -88,7 +90,7 @@ final class Operation
 
     /**
      * @param list<mixed> $before The C function's arguments before the keys.
-     * @param list<string|int> $keys
+     * @param array<string|int> $keys
      */
     public static function onKeys(string $function, array $before, array $keys, mixed ...$after): self
     {
@@ -112,7 +114,8 @@ final class Operation
             } elseif ($chunk !== []) {
                 $operation = self::onKeys($function, [$filter], $chunk);
             }
-            if (($count += count($chunk)) >= self::MOST_KEYS) {
+            $count += count($chunk);
+            if ($operation !== null && $count >= self::MOST_KEYS) {
                 yield $count => $operation;
                 [$operation, $count] = [null, 0];
             }
@@ -134,7 +137,7 @@ final class Operation
             }
             match ($step->kind) {
                 Abi::STEP_SEND => $this->send($client, $step),
-                Abi::STEP_KEYS => $source->feed($address),
+                Abi::STEP_KEYS => ($source ?? throw new LogicException('no source of keys'))->feed($address),
                 Abi::STEP_WAIT => usleep(1000 * $step->wait_ms),
             };
         }
@@ -152,7 +155,8 @@ final class Operation
                 $requests[] = new Request($step->requests[$index]);
             }
             foreach ($client->send($requests) as $offset => $reply) {
-                if ($failed = !is_string($reply)) {
+                $failed = !is_string($reply);
+                if ($reply instanceof Exception) {
                     $this->errors[$reply->getMessage()] = $this->lastStepError = $reply;
                     $reply = $reply->getMessage();
                 }

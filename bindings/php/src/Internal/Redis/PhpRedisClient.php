@@ -62,6 +62,7 @@ final class PhpRedisClient implements Client
                     $replies[$index] = new RedisException($text);
                 }
             }
+            /** @var list<string|RedisException> */
             return $replies;
         } catch (RedisException | RedisClusterException $error) {
             if (!self::isFromServer($error)) {
@@ -94,15 +95,16 @@ final class PhpRedisClient implements Client
             throw $error;
         }
         return is_array($replies) && count($replies) === count($requests)
-            ? $replies
+            ? array_values($replies)
             : throw new RedisException('the client lost replies of a pipeline');
     }
 
     /** A server's error starts with a code in capitals. A pipeline chains all of its exceptions. */
     private static function isFromServer(Throwable $error): bool
     {
+        $previous = $error->getPrevious();
         return preg_match('/^[A-Z]{3,} /', $error->getMessage()) === 1
-            && ($error->getPrevious() === null || self::isFromServer($error->getPrevious()));
+            && ($previous === null || self::isFromServer($previous));
     }
 
     /**

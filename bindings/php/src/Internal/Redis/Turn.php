@@ -18,7 +18,7 @@ use WeakReference;
  */
 final class Turn
 {
-    /** @var ?WeakMap<object, WeakReference<self>> Weak, so that no exception can skip the release. */
+    /** @var ?WeakMap<object, WeakReference> Weak, so that no exception can skip the release. */
     private static ?WeakMap $latest = null;
 
     /** @var ?WeakReference<Fiber> */
@@ -27,7 +27,8 @@ final class Turn
     public function __construct(object $client)
     {
         $latest = self::$latest ??= new WeakMap();
-        $other = ($latest[$client] ?? null)?->get();
+        /** @var ?self $other */
+        $other = isset($latest[$client]) ? $latest[$client]->get() : null;
         if ($other !== null && !$other->fiber?->get()?->isSuspended()) {
             throw new InvalidArgumentException(
                 'the Redis client is in the middle of another call: give a signal handler or a destructor its own',
