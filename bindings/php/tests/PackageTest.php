@@ -13,16 +13,50 @@ final class PackageTest extends TestCase
         return $folder->run([...self::PHP, self::ROOT . "/examples/php/$name.php", ...$arguments], $input);
     }
 
-    public function testTheZipInstallsAndRunsItsReadme(): void
+    /** Each sample's text, by a name such as `docs-php-12`. */
+    private static function samples(string $language, string ...$pages): array
     {
         $folder = new Folder();
-        file_put_contents("$folder->path/composer.json", '{"repositories": {"packagist.org": false}}');
-        $folder->run(['composer', 'config', 'repositories.bloomwire', 'artifact', getenv('DIST')]);
-        $folder->run(['composer', 'require', 'bloomwire/bloomwire:' . getenv('VERSION')]);
-        $package = "$folder->path/vendor/bloomwire/bloomwire";
-        preg_match('/```php\n(.*?)```/s', file_get_contents("$package/README.md"), $example);
-        self::assertSame('[true,false]', $folder->run([PHP_BINARY], $example[1]));
-        self::assertFileEquals(__DIR__ . '/../preload.php', "$package/preload.php");
+        $folder->run(['python3', self::ROOT . '/scripts/samples.py', $language, '.', ...$pages]);
+        $paths = glob("$folder->path/*");
+        natsort($paths);
+        $names = array_map(fn ($path) => basename($path, ".$language"), $paths);
+        return array_combine($names, array_map(file_get_contents(...), $paths));
+    }
+
+    public function testTheManualsCommandsInstallItInAnEmptyFolder(): Folder
+    {
+        [$project, $home] = [new Folder(), new Folder()];
+        file_put_contents("$home->path/config.json", '{"repositories": {"packagist.org": false}}');
+        foreach (self::samples('sh', 'docs/php.md') as $commands) {
+            $project->run(['bash', '-ec', $commands], '', ['COMPOSER_HOME' => $home->path] + getenv());
+        }
+        $package = "$project->path/vendor/bloomwire/bloomwire";
+        self::assertSame(getenv('VERSION'), json_decode(file_get_contents("$package/composer.json"))->version);
+        $files = ['LICENSE-APACHE', 'LICENSE-MIT', 'README.md', 'composer.json', 'lib', 'preload.php', 'src'];
+        self::assertSame($files, array_slice(scandir($package), 2));
+        self::assertCount(2, glob("$package/lib/*"));
+        return $project;
+    }
+
+    /** @depends testTheManualsCommandsInstallItInAnEmptyFolder */
+    public function testEverySampleRunsOnTheInstalledPackage(Folder $project): void
+    {
+        $prelude = 'require "' . __DIR__ . '/scripts/prelude.php";';
+        $outputs = [];
+        foreach (self::samples('php') as $name => $code) {
+            $code = str_replace("connect('127.0.0.1', 6379)", "connect('127.0.0.1', REDIS_PORT)", $code, $pointed);
+            self::assertSame($pointed, preg_match_all('/connect\(|new \S*(Predis|RedisCluster)/', $code), $name);
+            $script = str_starts_with($code, '<?php') ? $code : "<?php $prelude\n$code";
+            $page = preg_replace('/-\d+$/', '', $name);
+            $outputs[$page][] = $project->run([PHP_BINARY, '-derror_reporting=-1', '-ddisplay_errors=1'], $script);
+            if ($page === 'README') {
+                $hash = hash_file('sha256', "$project->path/seen.bloom");
+                self::assertStringEqualsFile(self::ROOT . '/tests/vectors/readme.sha256', "$hash\n");
+            }
+        }
+        $printed = array_filter(array_map(implode(...), $outputs));
+        self::assertEquals(['README' => "bool(true)\n", 'bindings-php-README' => '[true,false]'], $printed);
     }
 
     public function testCrawlExample(): void
