@@ -7,6 +7,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>bloomwire-spring-boot-starter</artifactId>
+  <name>Bloomwire Spring Boot starter</name>
   <description>Stops duplicate submissions, and provides filters in Redis, in Spring Boot 3 and 4</description>
 
   <properties>

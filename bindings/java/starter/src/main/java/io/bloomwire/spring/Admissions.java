@@ -4,6 +4,7 @@ import io.bloomwire.Claim;
 import io.bloomwire.spring.BloomwireProperties.Idempotency;
 import io.bloomwire.spring.BloomwireProperties.NoRepeat;
 import io.bloomwire.spring.BloomwireProperties.Rule;
+import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -18,13 +19,11 @@ final class Admissions {
   private final Leases leases;
   private final Callers callers;
   private final String application;
-  private final int maxBody;
 
-  Admissions(Leases leases, Callers callers, String application, int maxBody) {
+  Admissions(Leases leases, Callers callers, String application) {
     this.leases = leases;
     this.callers = callers;
     this.application = application;
-    this.maxBody = maxBody;
   }
 
   /** True if the handler should run, and false if a replay was sent. */
@@ -39,14 +38,21 @@ final class Admissions {
 
   private void stopRepeat(HttpServletRequest request, Exchange exchange, NoRepeat rule)
       throws Refusal, IOException, ServletException {
-    String token = header(request, rule.header());
+    String content = Content.digest(request, exchange.request);
+    String token = Tokens.submitToken(request, rule.header());
     if (token.isEmpty() && rule.required()) {
       throw new Refusal(400, "The " + rule.header() + " header is required.");
     }
-    String content = Content.digest(request, exchange.request, maxBody);
     String caller = caller(request, token);
     if (caller.isEmpty() && !Tokens.looksRandom(token)) {
-      return; // Nothing tells this stranger's repeat from another stranger's request.
+      // Nothing tells this stranger's repeat from another stranger's request.
+      if (rule.allowStrangers()) {
+        return;
+      }
+      throw new Refusal(
+          400,
+          "An anonymous request needs a session, or a random %s such as a UUID."
+              .formatted(rule.header()));
     }
     long start = System.nanoTime();
     Leases.Answer answer =
@@ -67,16 +73,17 @@ final class Admissions {
   private boolean runOnce(HttpServletRequest request, Exchange exchange, Idempotency rule)
       throws Refusal, IOException, ServletException {
     String token = Tokens.idempotencyKey(request);
-    String content = Content.digest(request, exchange.request, maxBody);
+    String content = Content.digest(request, exchange.request);
     String caller = caller(request, token);
-    List<String> fingerprint = List.of(content);
+    // Tenants on two hosts may each have a user of one name, who must not get the other's replay.
+    List<String> fingerprint = List.of(content, request.getServerName());
     if (caller.isEmpty()) {
       if (!Tokens.looksRandom(token)) {
         throw new Refusal(400, "An anonymous Idempotency-Key must be random, such as a UUID.");
       }
+      String agent = Objects.requireNonNullElse(request.getHeader(HttpHeaders.USER_AGENT), "");
       // In the key, these would let a retry from a new address run again. Here they refuse it.
-      fingerprint =
-          List.of(content, request.getRemoteAddr(), header(request, HttpHeaders.USER_AGENT));
+      fingerprint = List.of(content, request.getServerName(), request.getRemoteAddr(), agent);
     }
     Leases.Answer answer =
         leases.claim(scope(request, "idempotent", caller, token, ""), fingerprint);
@@ -108,11 +115,9 @@ final class Admissions {
 
   private List<String> scope(
       HttpServletRequest request, String kind, String caller, String token, String content) {
-    return List.of(
-        kind, application, caller, request.getMethod(), request.getRequestURI(), token, content);
-  }
-
-  private static String header(HttpServletRequest request, String name) {
-    return Objects.requireNonNullElse(request.getHeader(name), "");
+    // Several paths may forward to one handler.
+    Object first = request.getAttribute(RequestDispatcher.FORWARD_REQUEST_URI);
+    String path = Objects.toString(first, request.getRequestURI());
+    return List.of(kind, application, caller, request.getMethod(), path, token, content);
   }
 }

@@ -60,6 +60,7 @@ public record BloomwireProperties(
    * @param window How long a repeat is stopped.
    * @param header The name of the token header.
    * @param required Whether a request without the token header gets 400.
+   * @param allowStrangers Whether a stranger with no random token runs unguarded, or gets 400.
    * @param status The status that a repeat gets.
    * @param message The detail of the problem that a repeat gets.
    */
@@ -68,6 +69,7 @@ public record BloomwireProperties(
       @DefaultValue("10s") Duration window,
       @DefaultValue("Submit-Token") String header,
       @DefaultValue("false") boolean required,
+      @DefaultValue("false") boolean allowStrangers,
       @DefaultValue("409") int status,
       @DefaultValue("This request was already submitted.") String message)
       implements Rule {
@@ -102,7 +104,7 @@ public record BloomwireProperties(
    * @param shards How many keys in Redis it is spread over, if not the fewest.
    * @param ttl Its life, if it should expire.
    * @param key Its key in Redis, if not its name.
-   * @param source The name of a bean that is a Supplier of an Iterable of its keys.
+   * @param source The name of a bean that is a Supplier of an Iterable of all its keys.
    */
   public record NamedFilter(
       long capacity,

@@ -50,15 +50,11 @@ public final class BloomwireWebAutoConfiguration {
 
   @Bean
   Admissions bloomwireAdmissions(
-      Leases leases,
-      Callers callers,
-      BloomwireProperties properties,
-      Environment environment,
-      BeanFactory beans) {
+      Leases leases, Callers callers, Environment environment, BeanFactory beans) {
     var packages =
         AutoConfigurationPackages.has(beans) ? AutoConfigurationPackages.get(beans) : List.of("");
     String application = environment.getProperty("spring.application.name", packages.get(0));
-    return new Admissions(leases, callers, application, (int) properties.maxBody().toBytes());
+    return new Admissions(leases, callers, application);
   }
 
   @Bean
@@ -66,11 +62,13 @@ public final class BloomwireWebAutoConfiguration {
     return new ResultWatcher();
   }
 
-  /** Last by default, so that it sees bodies as the handler does. */
+  /** After every filter that asks for a place, such as those that decode bodies. */
   @Bean
-  FilterRegistrationBean<GuardFilter> bloomwireGuardFilter() {
-    var registration = new FilterRegistrationBean<>(new GuardFilter());
-    registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
+  FilterRegistrationBean<GuardFilter> bloomwireGuardFilter(BloomwireProperties properties) {
+    var registration =
+        new FilterRegistrationBean<>(new GuardFilter((int) properties.maxBody().toBytes()));
+    registration.setDispatcherTypes(
+        DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.FORWARD);
     return registration;
   }
 

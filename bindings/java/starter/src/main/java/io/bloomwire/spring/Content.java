@@ -1,5 +1,6 @@
 package io.bloomwire.spring;
 
+import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.Part;
@@ -19,11 +20,12 @@ import org.springframework.web.util.WebUtils;
 final class Content {
   private Content() {}
 
-  static String digest(HttpServletRequest request, BufferedRequest buffered, int maxBody)
+  static String digest(HttpServletRequest request, BufferedRequest buffered)
       throws Refusal, IOException, ServletException {
     MessageDigest digest = sha256();
     var out = new DataOutputStream(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
     write(out, request.getQueryString());
+    write(out, (String) request.getAttribute(RequestDispatcher.FORWARD_QUERY_STRING));
     if (WebUtils.getNativeRequest(request, MultipartHttpServletRequest.class) != null) {
       // By parts, as the boundary differs each time that a browser sends a form.
       for (Part part : request.getParts()) {
@@ -36,7 +38,7 @@ final class Content {
         }
       }
     } else {
-      write(out, buffered.buffer(maxBody));
+      write(out, buffered.buffer());
       // A filter that asked for a parameter has left a form's fields and no body.
       for (var field : new TreeMap<>(request.getParameterMap()).entrySet()) {
         write(out, field.getKey());

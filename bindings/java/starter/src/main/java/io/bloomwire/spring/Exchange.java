@@ -2,6 +2,7 @@ package io.bloomwire.spring;
 
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -22,7 +23,7 @@ final class Exchange implements AsyncListener {
   final RecordedResponse response;
 
   private final AtomicBoolean isOpen = new AtomicBoolean();
-  private boolean hasBegun;
+  private DispatcherType guardedDispatch;
   private Leases.Lease lease;
   private String strangerToken;
   private Consumer<Supplier<byte[]>> completion;
@@ -30,8 +31,8 @@ final class Exchange implements AsyncListener {
   private volatile boolean hasReturned;
   private volatile boolean isCutShort;
 
-  Exchange(HttpServletRequest request, HttpServletResponse response) {
-    this.request = new BufferedRequest(request);
+  Exchange(HttpServletRequest request, HttpServletResponse response, int maxBody) {
+    this.request = new BufferedRequest(request, maxBody);
     this.response = new RecordedResponse(response);
     request.setAttribute(ATTRIBUTE, this);
   }
@@ -41,10 +42,12 @@ final class Exchange implements AsyncListener {
   }
 
   /** True only once: a forward or an async dispatch is no repeat of its own request. */
-  boolean begin() {
-    boolean isFirst = !hasBegun;
-    hasBegun = true;
-    return isFirst;
+  boolean begin(HttpServletRequest current) {
+    if (guardedDispatch != null) {
+      return false;
+    }
+    guardedDispatch = current.getDispatcherType();
+    return true;
   }
 
   void admit(
@@ -59,13 +62,19 @@ final class Exchange implements AsyncListener {
     isOpen.set(true);
   }
 
-  void resultSeen() {
-    hasResult = isOpen.get();
+  /** False in the error page that a failed handler's request is forwarded to. */
+  private boolean isGuardedHandler(HttpServletRequest current) {
+    DispatcherType type = current.getDispatcherType();
+    return isOpen.get() && (type == guardedDispatch || type == DispatcherType.ASYNC);
+  }
+
+  void resultSeen(HttpServletRequest current) {
+    hasResult |= isGuardedHandler(current);
   }
 
   void handlerReturned(HttpServletRequest current) {
-    resultSeen();
-    hasReturned = isOpen.get();
+    resultSeen(current);
+    hasReturned |= isGuardedHandler(current);
     if (strangerToken != null) {
       Tokens.markSession(current, strangerToken);
     }
@@ -75,6 +84,9 @@ final class Exchange implements AsyncListener {
   void dispatched(HttpServletRequest current, Throwable thrown) {
     if (isOpen.get() && thrown == null && current.isAsyncStarted()) {
       current.getAsyncContext().addListener(this);
+      if (current.getAsyncContext().hasOriginalRequestAndResponse()) {
+        response.noteBypass();
+      }
     } else if (isOpen.getAndSet(false)) {
       settle(thrown != null ? thrown : current.getAttribute(DispatcherServlet.EXCEPTION_ATTRIBUTE));
     }

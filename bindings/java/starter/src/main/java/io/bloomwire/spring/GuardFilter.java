@@ -14,6 +14,12 @@ final class GuardFilter extends HttpFilter {
   private static final long serialVersionUID = 1;
   private static final Set<String> SAFE_METHODS = Set.of("GET", "HEAD", "OPTIONS");
 
+  private final int maxBody;
+
+  GuardFilter(int maxBody) {
+    this.maxBody = maxBody;
+  }
+
   static boolean isSafe(HttpServletRequest request) {
     return SAFE_METHODS.contains(request.getMethod());
   }
@@ -24,9 +30,17 @@ final class GuardFilter extends HttpFilter {
       throws IOException, ServletException {
     boolean isFirst = request.getDispatcherType() == DispatcherType.REQUEST;
     Exchange exchange =
-        isFirst && !isSafe(request) ? new Exchange(request, response) : Exchange.of(request);
+        isFirst && !isSafe(request)
+            ? new Exchange(request, response, maxBody)
+            : Exchange.of(request);
     if (exchange == null) {
       chain.doFilter(request, response);
+      return;
+    }
+    if (request.getDispatcherType() == DispatcherType.FORWARD) {
+      chain.doFilter(request, response);
+      // The container takes no more output after a forward.
+      exchange.response.sendHeldBack();
       return;
     }
     try {
@@ -37,5 +51,6 @@ final class GuardFilter extends HttpFilter {
       throw error;
     }
     exchange.dispatched(request, null);
+    exchange.response.sendHeldBack();
   }
 }

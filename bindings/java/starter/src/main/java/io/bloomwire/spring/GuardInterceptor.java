@@ -28,7 +28,7 @@ final class GuardInterceptor implements HandlerInterceptor {
     }
     Exchange exchange = Exchange.of(request);
     var rule = rules.get().of(request, handler);
-    if (rule.isEmpty() || (exchange != null && !exchange.begin())) {
+    if (rule.isEmpty() || (exchange != null && !exchange.begin(request))) {
       return true;
     }
     Assert.state(

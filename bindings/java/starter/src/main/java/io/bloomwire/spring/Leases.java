@@ -12,14 +12,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /**
  * Claims keys, renews them while their handlers run, and settles them as soon as Redis allows.
@@ -42,18 +40,13 @@ final class Leases implements AutoCloseable {
     this.guard = guard;
     this.length = length;
     timeoutMillis = timeout.toMillis();
+    var threads = new Daemons("bloomwire-guard-");
     calls =
         new ThreadPoolExecutor(
-            THREADS, THREADS, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), daemons());
+            THREADS, THREADS, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), threads);
     calls.allowCoreThreadTimeOut(true);
-    timer = new ScheduledThreadPoolExecutor(1, daemons());
+    timer = new ScheduledThreadPoolExecutor(1, threads);
     timer.setRemoveOnCancelPolicy(true);
-  }
-
-  private static ThreadFactory daemons() {
-    var factory = new CustomizableThreadFactory("bloomwire-guard-");
-    factory.setDaemon(true);
-    return factory;
   }
 
   /** What a claim found, with the result if that is DONE and the lease if it is ACQUIRED. */

@@ -24,6 +24,9 @@ public @interface NoRepeatSubmit {
   /** Whether a request without the token header gets 400. Give at most one value. */
   boolean[] required() default {};
 
+  /** Whether a stranger with no random token runs unguarded. Give at most one value. */
+  boolean[] allowStrangers() default {};
+
   /** The status that a repeat gets. */
   int status() default 0;
 

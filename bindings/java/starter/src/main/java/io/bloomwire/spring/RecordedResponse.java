@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.charset.Charset;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.springframework.http.HttpHeaders;
 
@@ -16,12 +17,13 @@ import org.springframework.http.HttpHeaders;
  * Passes everything through, and after {@link #record} keeps a copy of the body.
  *
  * <p>A client that sees the end of a response may retry at once, so the end must follow the claim's
- * settling. Content-Length, flushes and closing are therefore left to the container, except for the
- * flushes of a handler that streams.
+ * settling. Flushes and closing are therefore left to the container, and the last byte of a body
+ * with a Content-Length is held back, unless the handler streams or a forward ends.
  */
 final class RecordedResponse extends HttpServletResponseWrapper {
   private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
   private final StringBuilder text = new StringBuilder();
+  private final AtomicReference<Output> heldBack = new AtomicReference<>();
   private BooleanSupplier isStreaming;
   private int limit;
   private long length;
@@ -30,6 +32,7 @@ final class RecordedResponse extends HttpServletResponseWrapper {
   private String errorMessage;
   private String contentEncoding;
   private PrintWriter writer;
+  private boolean isBypassed;
 
   RecordedResponse(HttpServletResponse response) {
     super(response);
@@ -40,9 +43,14 @@ final class RecordedResponse extends HttpServletResponseWrapper {
     this.isStreaming = isStreaming;
   }
 
-  /** Null if it is past the limit. */
+  /** Somebody holds the container's own stream or writer, so the copy may not be whole. */
+  void noteBypass() {
+    isBypassed = true;
+  }
+
+  /** Null if it is past the limit, or was not seen. */
   byte[] body() {
-    if (length > limit) {
+    if (length > limit || isBypassed) {
       return null;
     }
     byte[] body =
@@ -73,11 +81,10 @@ final class RecordedResponse extends HttpServletResponseWrapper {
     return isStreaming != null;
   }
 
-  private boolean passes(String name, String value) {
+  private void noteHeader(String name, String value) {
     if (HttpHeaders.CONTENT_ENCODING.equalsIgnoreCase(name)) {
       contentEncoding = value;
     }
-    return !isRecording() || !HttpHeaders.CONTENT_LENGTH.equalsIgnoreCase(name);
   }
 
   private boolean fits(int more) {
@@ -105,6 +112,19 @@ final class RecordedResponse extends HttpServletResponseWrapper {
     }
   }
 
+  /** How many of the bytes or characters of a write may go out now. */
+  private int sendable(int count) {
+    boolean mayEnd = containsHeader(HttpHeaders.CONTENT_LENGTH) && !isStreaming.getAsBoolean();
+    return count > 0 && mayEnd ? count - 1 : count;
+  }
+
+  void sendHeldBack() throws IOException {
+    Output last = heldBack.getAndSet(null);
+    if (last != null) {
+      send(last);
+    }
+  }
+
   private void flushIfStreaming(Output flush) throws IOException {
     if (!isRecording()) {
       flush.run();
@@ -117,32 +137,19 @@ final class RecordedResponse extends HttpServletResponseWrapper {
     bytes.reset();
     text.setLength(0);
     length = 0;
+    heldBack.set(null);
   }
 
   @Override
   public void setHeader(String name, String value) {
-    if (passes(name, value)) {
-      super.setHeader(name, value);
-    }
+    noteHeader(name, value);
+    super.setHeader(name, value);
   }
 
   @Override
   public void addHeader(String name, String value) {
-    if (passes(name, value)) {
-      super.addHeader(name, value);
-    }
-  }
-
-  @Override
-  public void setContentLength(int size) {
-    setContentLengthLong(size);
-  }
-
-  @Override
-  public void setContentLengthLong(long size) {
-    if (!isRecording()) {
-      super.setContentLengthLong(size);
-    }
+    noteHeader(name, value);
+    super.addHeader(name, value);
   }
 
   @Override
@@ -167,23 +174,27 @@ final class RecordedResponse extends HttpServletResponseWrapper {
   @Override
   public void sendError(int status) throws IOException {
     super.sendError(status);
+    forgetBody();
     isError = true;
   }
 
   @Override
   public void sendError(int status, String message) throws IOException {
     super.sendError(status, message);
+    forgetBody();
     isError = true;
     errorMessage = message;
   }
 
   @Override
   public ServletOutputStream getOutputStream() throws IOException {
+    isBypassed |= !isRecording();
     return isRecording() ? new Bytes(super.getOutputStream()) : super.getOutputStream();
   }
 
   @Override
   public PrintWriter getWriter() throws IOException {
+    isBypassed |= !isRecording();
     if (isRecording() && writer == null) {
       writer = new PrintWriter(new Text(super.getWriter()));
     }
@@ -207,7 +218,13 @@ final class RecordedResponse extends HttpServletResponseWrapper {
       if (fits(count)) {
         bytes.write(from, offset, count);
       }
-      send(() -> client.write(from, offset, count));
+      sendHeldBack();
+      int now = sendable(count);
+      send(() -> client.write(from, offset, now));
+      if (now < count) {
+        byte last = from[offset + now];
+        heldBack.set(() -> client.write(last));
+      }
     }
 
     @Override
@@ -234,11 +251,17 @@ final class RecordedResponse extends HttpServletResponseWrapper {
     }
 
     @Override
-    public void write(char[] from, int offset, int count) {
+    public void write(char[] from, int offset, int count) throws IOException {
       if (fits(count)) {
         text.append(from, offset, count);
       }
-      client.write(from, offset, count);
+      sendHeldBack();
+      int now = sendable(count);
+      client.write(from, offset, now);
+      if (now < count) {
+        char last = from[offset + now];
+        heldBack.set(() -> client.write(last));
+      }
     }
 
     @Override

@@ -96,6 +96,7 @@ final class Replay {
     if (kind == WITHOUT_BODY) {
       response.setHeader("Idempotent-Body-Omitted", "true");
     }
+    response.setContentLength(in.available());
     in.transferTo(response.getOutputStream());
   }
 }

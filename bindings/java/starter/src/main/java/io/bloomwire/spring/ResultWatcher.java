@@ -33,7 +33,7 @@ final class ResultWatcher implements ResponseBodyAdvice<Object> {
     if (request instanceof ServletServerHttpRequest servlet) {
       Exchange exchange = Exchange.of(servlet.getServletRequest());
       if (exchange != null) {
-        exchange.resultSeen();
+        exchange.resultSeen(servlet.getServletRequest());
       }
     }
     return body;

@@ -76,9 +76,14 @@ final class Rules {
         List.of(),
         time(given.window(), usual.window()),
         given.header().isEmpty() ? usual.header() : given.header(),
-        given.required().length == 0 ? usual.required() : given.required()[0],
+        flag(given.required(), usual.required()),
+        flag(given.allowStrangers(), usual.allowStrangers()),
         given.status() == 0 ? usual.status() : given.status(),
         given.message().isEmpty() ? usual.message() : given.message());
+  }
+
+  private static boolean flag(boolean[] given, boolean usual) {
+    return given.length == 0 ? usual : given[0];
   }
 
   private static Duration time(String given, Duration usual) {

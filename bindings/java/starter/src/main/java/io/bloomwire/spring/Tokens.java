@@ -4,6 +4,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.HexFormat;
+import java.util.Objects;
 
 /** The tokens that clients send, and what lets one stand for a stranger. */
 final class Tokens {
@@ -32,6 +33,12 @@ final class Tokens {
       throw new Refusal(400, "An Idempotency-Key has at most " + MAX_KEY + " characters.");
     }
     return key;
+  }
+
+  /** From the header, or else the field of that name, as a plain form cannot send a header. */
+  static String submitToken(HttpServletRequest request, String name) {
+    String header = request.getHeader(name);
+    return header != null ? header : Objects.requireNonNullElse(request.getParameter(name), "");
   }
 
   /** Passes a UUID, ULID or Nano ID, and not a counter, a timestamp or "undefined". */

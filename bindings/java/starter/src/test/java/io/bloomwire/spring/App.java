@@ -168,6 +168,12 @@ final class App implements AutoCloseable {
       return start().join().statusCode();
     }
 
+    /** After a forward or a bare async start, the client may see the end before that. */
+    Call onceSettled() {
+      until(() -> header(start().join(), "Retry-After") == null);
+      return this;
+    }
+
     String refused(int status) {
       var response = expect(status);
       assertTrue(header(response, "Content-Type").startsWith("application/problem+json"));

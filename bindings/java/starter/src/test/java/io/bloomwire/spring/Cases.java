@@ -146,16 +146,21 @@ abstract class Cases extends OnApp {
   }
 
   @Test
-  void strangersNeverStopEachOther() {
+  void aStrangerNeedsARandomTokenAndNeverStopsAnother() {
     var call = app.stranger("/like/1");
     for (var each :
         List.of(
             call,
             call.with("Submit-Token", "undefined"),
             call.with("Authorization", "Bearer null"))) {
-      each.ran(200);
-      each.ran(200);
+      assertTrue(each.refused(400).contains("Submit-Token"));
+      each.to(app, "/contact").ran(200);
+      each.to(app, "/contact").ran(200);
     }
+    ranTimes(6);
+    var form = call.body(FORM, "Submit-Token=" + App.id());
+    form.ran(200);
+    form.refused(409);
     call.with("Submit-Token", App.id()).ran(200);
     var clicked = call.with("Submit-Token", App.id());
     clicked.ran(200);
@@ -191,6 +196,56 @@ abstract class Cases extends OnApp {
     app.openGate();
     assertEquals("run 1", first.join().body());
     assertEquals("run 1", call.replayed(200).body());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/large/", "/written/", "/to/large/"})
+  void aResponseAndItsReplayKeepTheirLength(String route) {
+    for (int size : List.of(1, 8192, 100_000)) {
+      var call = app.post(route + size);
+      var first = call.ran(201);
+      var retry = route.startsWith("/to/") ? call.onceSettled() : call;
+      for (var response : List.of(first, retry.replayed(201))) {
+        assertEquals("" + size, App.header(response, "Content-Length"));
+        assertEquals("x".repeat(size), response.body());
+      }
+    }
+  }
+
+  @Test
+  void aForwardAddsToAFormsFields() {
+    assertEquals("q|a", app.post("/to-form").body(FORM, "name=a").ran(200).body());
+  }
+
+  @Test
+  void pathsThatForwardToOneHandlerAreApart() {
+    var call = app.post("/alias/1");
+    call.ran(201);
+    call.to(app, "/alias/2").ran(201);
+    call.onceSettled().replayed(201);
+    call.to(app, "/alias/1?more").refused(422);
+  }
+
+  @Test
+  void aFailureWhoseErrorPageIsAForwardMayBeRetried() {
+    var call = app.post("/pay/1");
+    call.with("Do", "throw-forwarded").ran(200);
+    assertEquals("run 2", call.onceSettled().replayed(201).body());
+  }
+
+  @Test
+  void aBodyThatALaterFilterHasReadStillCounts() {
+    var call = app.post("/pay/1").with("Filter", "read");
+    call.body(JSON, "1").ran(201);
+    call.body(JSON, "1").replayed(201);
+    call.body(JSON, "2").refused(422);
+  }
+
+  @Test
+  void aBodyThatWentPastTheCopyIsNotReplayedAsEmpty() {
+    var call = app.post("/raw-async");
+    assertEquals("run 1", call.ran(200).body());
+    assertEquals("true", App.header(call.onceSettled().replayed(200), "Idempotent-Body-Omitted"));
   }
 
   @Test

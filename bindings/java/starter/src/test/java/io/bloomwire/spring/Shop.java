@@ -2,6 +2,7 @@ package io.bloomwire.spring;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.annotation.Bean;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -44,6 +46,7 @@ class Shop {
       case "wait" -> gate.join();
       case "throw" -> throw new IllegalStateException("unhandled");
       case "throw-handled" -> throw new ArithmeticException();
+      case "throw-forwarded" -> throw new NegativeArraySizeException();
       default -> {}
     }
     return "run " + run;
@@ -52,6 +55,33 @@ class Shop {
   @ExceptionHandler
   String handled(ArithmeticException error) {
     return "sorry";
+  }
+
+  @ExceptionHandler
+  ModelAndView forwarded(NegativeArraySizeException error) {
+    return new ModelAndView("forward:/sorry");
+  }
+
+  @PostMapping("/sorry")
+  String sorry() {
+    return "sorry";
+  }
+
+  /** It asks for no place, and so follows the starter's, as most filters that log bodies do. */
+  @Bean
+  Filter bodyReader() {
+    return (request, response, chain) -> {
+      if (((HttpServletRequest) request).getHeader("Filter") != null) {
+        request.setAttribute("body", request.getReader().readLine());
+      }
+      chain.doFilter(request, response);
+    };
+  }
+
+  @NoRepeatSubmit(allowStrangers = true)
+  @PostMapping("/contact")
+  String contact(HttpServletRequest request) {
+    return run(request);
   }
 
   @NoRepeatSubmit
@@ -144,6 +174,37 @@ class Shop {
   @PostMapping("/forward")
   ModelAndView forward() {
     return new ModelAndView("forward:/like/forwarded");
+  }
+
+  @Idempotent
+  @PostMapping("/to/large/{size}")
+  ModelAndView toLarge(@PathVariable int size) {
+    return new ModelAndView("forward:/large/" + size);
+  }
+
+  @NoRepeatSubmit
+  @PostMapping("/to-form")
+  ModelAndView toForm() {
+    return new ModelAndView("forward:/form?name=q");
+  }
+
+  @PostMapping("/alias/{id}")
+  ModelAndView alias() {
+    return new ModelAndView("forward:/pay/aliased");
+  }
+
+  @Idempotent
+  @PostMapping("/written/{size}")
+  void written(@PathVariable int size, HttpServletResponse response) throws IOException {
+    response.setStatus(201);
+    response.setContentLength(size);
+    response.getWriter().print("x".repeat(size));
+  }
+
+  @Idempotent
+  @PostMapping("/raw-async")
+  void rawAsync(HttpServletRequest request, HttpServletResponse response) {
+    request.startAsync().dispatch("/open");
   }
 
   @Idempotent

@@ -96,10 +96,24 @@ class UnsecuredTest extends Cases {
     app.post("/open").body(JSON, "x".repeat(2 * MEGABYTE + 1)).ran(200);
   }
 
+  @Test
+  void aNamesakeOnAnotherHostGetsNoReplay() throws IOException {
+    String key = App.id();
+    app.stranger("/pay/1").with("Authorization", "admin").key(key).ran(201);
+    try (var socket =
+        send("tenant.test", "/pay/1", "Authorization: admin\r\nIdempotency-Key: " + key)) {
+      assertEquals("HTTP/1.1 422", new String(socket.getInputStream().readNBytes(12), UTF_8));
+    }
+  }
+
   private Socket send(String path, String headers) throws IOException {
+    return send("127.0.0.1", path, headers);
+  }
+
+  private Socket send(String host, String path, String headers) throws IOException {
     var socket = new Socket("127.0.0.1", app.port);
     socket.setSoTimeout(20_000);
-    String head = "POST %s HTTP/1.1\r\nHost: localhost\r\n%s\r\n\r\n".formatted(path, headers);
+    String head = "POST %s HTTP/1.1\r\nHost: %s\r\n%s\r\n\r\n".formatted(path, host, headers);
     socket.getOutputStream().write(head.getBytes(UTF_8));
     return socket;
   }
@@ -145,7 +159,7 @@ class UnsecuredTest extends Cases {
   void writersAndForwardsAreReplayed(String path, String body) {
     var call = app.post(path);
     assertEquals(body, call.ran(200).body());
-    assertEquals(body, call.replayed(200).body());
+    assertEquals(body, call.onceSettled().replayed(200).body());
   }
 
   @Test
