@@ -47,8 +47,7 @@ final class Buffer
             return;
         }
         throw new OutOfMemoryException(
-            "$size bytes do not fit in what is left of memory_limit=$setting: raise it. "
-                . 'save(), load() and mmap() take none of it',
+            "$size bytes do not fit in what is left of memory_limit=$setting",
             Abi::ERROR_OUT_OF_MEMORY,
         );
     }
