@@ -21,6 +21,9 @@ need_jar() {
     cd "$here"
     sources=("$ROOT"/{Cargo.*,core/Cargo.toml,core/src} ../c/{Cargo.toml,src} native pom.xml bloomwire/{pom.xml,src/main})
     if [ -e "$jar" ] && [ -e "$jedis_path" ] && ! is_stale target/built "${sources[@]}"; then exit; fi
+    for pom in pom.xml ./*/pom.xml; do
+      [[ $(grep -m1 '<version>' "$pom") == *">$VERSION<"* ]] || fail "bindings/java/$pom must have Cargo.toml's version, $VERSION"
+    done
     need rust
     echo "Building the jar"
     rm -rf target/{built,native}
@@ -171,21 +174,54 @@ task_starter() {
   in_starter surefire:test -Dboot.version=$newest_boot "$@"
 }
 
-task_test() {
-  task_dist
-  local newest
-  newest=$(jdk 25)
-  maven test -DexcludedGroups=redis
-  maven test -DexcludedGroups=redis -Djvm="$newest/bin/java" -DargLine=--enable-native-access=ALL-UNNAMED
+# Runs the commands of docs/java.md from an empty folder, and keeps them out of the user's ~/.m2.
+run_shell_samples() (
+  folder=$(mktemp -d)
+  trap 'rm -rf "$folder"' EXIT
+  cd "$folder"
+  samples=$(python3 "$ROOT/scripts/samples.py" sh . docs/java.md)
+  for sample in $samples; do
+    MAVEN_OPTS="-DlocalRepositoryPath=$folder/m2 ${MAVEN_OPTS:-}" bash -eu "$sample" >/dev/null
+  done
+  for file in "$DIST"/bloomwire*-"$VERSION"*.{jar,pom}; do cmp "$file" m2/io/bloomwire/*/"$VERSION/${file##*/}"; done
+)
+
+# samples: runs the docs' Java with the jar in dist/, on the oldest JDK. Needs with_redis.
+task_samples() {
+  local oldest
+  oldest=$(jdk 11)
+  ./test-samples.sh "$oldest" "$DIST/${jar##*/}:$(cat "$jedis_path")"
+}
+
+# The suites that can share one set of servers.
+task_on_servers() {
   # The JVM prints most of what this finds as warnings, and carries on.
   rm -f target/jni.log
-  with_redis "$here/tasks.sh" junit -DargLine="-Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput -XX:LogFile=$here/target/jni.log"
+  task_junit -DargLine="-Xcheck:jni -XX:+UnlockDiagnosticVMOptions -XX:+LogVMOutput -XX:LogFile=$here/target/jni.log"
   [ -s target/jni.log ] || fail "-Xcheck:jni left no log"
   if grep WARNING target/jni.log; then fail "-Xcheck:jni found misuse"; fi
-  for home in "$JAVA_HOME" "$newest"; do ./test-jar.sh "$home" "$DIST/${jar##*/}" "$examples/Example.java"; done
-  with_redis "$here/tasks.sh" interop
+  task_samples
+  "$here/tasks.sh" interop
+}
+
+task_test() {
+  need java
+  local oldest newest home
+  oldest=$(jdk 11) newest=$(jdk 25)
+  # These also fill dist/.
+  run_shell_samples
+  for home in "$oldest" "$newest"; do ./test-jar.sh "$home" "$DIST/${jar##*/}" "$examples/Example.java"; done
+  with_redis "$here/tasks.sh" on_servers
+  maven --projects bloomwire surefire:test -DexcludedGroups=redis,large -Djvm="$newest/bin/java" \
+    -DargLine=--enable-native-access=ALL-UNNAMED
   with_redis "$here/tasks.sh" starter
-  echo "The Java tests pass on JDK 17 and 25"
+  echo "The Java tests pass on JDK 17 and 25, and the jar and the samples on 11"
+}
+
+# The heap is small and all resident from the start, so that only native memory can grow.
+task_soak() {
+  need jar
+  java -Xms32m -Xmx32m -XX:+AlwaysPreTouch -XX:+UseSerialGC -cp "$jar" bloomwire/src/test/java/io/bloomwire/Soak.java
 }
 
 # bench [GROUP...]: a group is the name of an input, or whole, start-up or redis.

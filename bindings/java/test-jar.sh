@@ -11,8 +11,10 @@ cp "$2" bloomwire.jar
 mkdir tmp
 "$1/bin/javac" -cp bloomwire.jar -d . "$3"
 "$1/bin/jar" --extract --file bloomwire.jar io/bloomwire/native
-library=$(echo io/bloomwire/native/*/*)
-example=(-Djava.io.tmpdir=tmp --enable-native-access=ALL-UNNAMED -cp bloomwire.jar:. Example)
+library=$(echo io/bloomwire/native/"$(uname -s | tr '[:upper:]' '[:lower:]')-$(uname -m | sed s/arm64/aarch64/)"/*)
+# JDK 11 has no --enable-native-access, and needs none.
+options=(-XX:+IgnoreUnrecognizedVMOptions -Djava.io.tmpdir=tmp)
+example=("${options[@]}" --enable-native-access=ALL-UNNAMED -cp bloomwire.jar:. Example)
 
 # Any warning would show in the output too.
 works() {
@@ -33,7 +35,7 @@ noexec() {
 }
 
 works "$java" "${example[@]}"
-works "$java" -Djava.io.tmpdir=tmp --module-path bloomwire.jar --add-modules io.bloomwire \
+works "$java" "${options[@]}" --module-path bloomwire.jar --add-modules io.bloomwire \
   --enable-native-access=io.bloomwire -cp . Example
 fails 'no native library for .*-sparc' "$java" -Dos.arch=sparc "${example[@]}"
 fails 'bloomwire.library.path must name' "$java" -Dbloomwire.library.path=missing "${example[@]}"
