@@ -23,7 +23,52 @@ task_test() {
     cargo build --locked --no-default-features --target wasm32-unknown-unknown --target-dir "$TARGET/wasm"
   )
   if [ "$(uname -sm)" = "Linux x86_64" ]; then (test_on_emulated_arm); fi
+  test_installed
 }
+
+task_dist() {
+  need rust
+  cargo package --quiet --locked --allow-dirty --no-verify
+  cp "$TARGET/package/bloomwire-$VERSION.crate" "$DIST"
+}
+
+task_soak() {
+  need rust
+  cargo run --quiet --locked --profile test --example soak
+}
+
+# In a project outside the checkout: the docs' samples on the packed crate, and the README's again
+# on the crate from a git URL.
+test_installed() (
+  need python
+  task_dist
+  folder=$(mktemp -d)
+  trap 'rm -rf "$folder"' EXIT
+  cd "$folder"
+  export CARGO_TARGET_DIR=$TARGET/installed/build
+  tar -xzf "$DIST/bloomwire-$VERSION.crate"
+  cargo init --quiet --vcs none --lib --name samples
+  cp "$ROOT/Cargo.lock" .
+  mkdir examples
+  for sample in $(python3 "$ROOT/scripts/samples.py" rust samples); do
+    {
+      echo 'fn main() -> Result<(), Box<dyn std::error::Error>> {'
+      sed 's|"redis://127.0.0.1/"|format!("redis://127.0.0.1:{}", std::env::var("REDIS_PORT")?)|' "$sample"
+      echo 'Ok(()) }'
+    } >"examples/$(basename "$sample" .rust).rs"
+  done
+  cargo add --quiet bloomwire --path "bloomwire-$VERSION" --features redis
+  cargo add --quiet redis@1 --no-default-features
+  cargo build --quiet --examples
+  for example in examples/*.rs; do
+    # The server's program is built in the checkout's own folder.
+    CARGO_TARGET_DIR=$TARGET with_redis "$CARGO_TARGET_DIR/debug/${example%.rs}" >/dev/null
+  done
+  cargo remove --quiet bloomwire redis
+  cargo add --quiet bloomwire --git "file://$ROOT"
+  [ "$(cargo run --quiet --example "$(basename examples/README-*.rs .rs)")" = true ]
+  [ "$(sha256sum <seen.bloom)" = "$(cat "$ROOT/tests/vectors/readme.sha256")  -" ]
+)
 
 # The NEON kernel answers to the same vectors and properties as the others.
 test_on_emulated_arm() {
