@@ -50,8 +50,9 @@ task_lint() {
 }
 
 task_test() {
-  need shop chromium
-  with_redis node --test --test-reporter=spec "$@" test/shop.test.js
+  need shop chromium python redis_versions
+  SAMPLE=$(python3 "$ROOT/scripts/samples.py" sh "$PWD/target/samples" examples/storefront/README.md) \
+    node --test --test-reporter=spec "$@" test/shop.test.js
 }
 
 run_task "$@"

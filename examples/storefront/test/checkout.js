@@ -1,7 +1,17 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
-import { Visitor, countOf, redis, sell, shopper, stockOf, together } from "./shop.js";
+import {
+  Visitor,
+  countOf,
+  eventually,
+  filterIsBack,
+  redis,
+  sell,
+  shopper,
+  stockOf,
+  together,
+} from "./shop.js";
 
 const isReplay = ({ headers }) => headers.get("Idempotent-Replayed") === "true";
 const claims = () => redis("KEYS", "*:claim:*").split("\n").filter(Boolean);
@@ -68,6 +78,7 @@ describe("checkout", () => {
     } finally {
       redis("ACL", "SETUSER", "default", "+@all");
     }
+    await eventually(filterIsBack);
     assert.equal((await me.buy({ 1005: 1 }, "key")).status, 201);
     assert.equal((await me.get("orders")).length, 1);
   });

@@ -3,12 +3,22 @@ import { describe, test } from "node:test";
 
 import { BloomFilter } from "bloomwire";
 
-import { Visitor, countOf, eventually, range, redis, sell, together, urls } from "./shop.js";
+import {
+  Visitor,
+  countOf,
+  crashRedis,
+  eventually,
+  filterIsBack,
+  range,
+  redis,
+  sell,
+  together,
+  urls,
+} from "./shop.js";
 
 const instances = [new Visitor(0), new Visitor(1)];
 const snapshot = () => BloomFilter.fetch(`${urls[0]}api/products.bloom`);
 const statuses = () => Promise.all(instances.map((one) => one.get("status")));
-const isBack = async () => (await statuses()).every(({ errorRate }) => errorRate !== null);
 const cacheReads = () => Number(/cmdstat_get:calls=(\d+)/.exec(redis("INFO", "commandstats"))[1]);
 
 async function databaseReadsOf(work) {
@@ -67,7 +77,7 @@ describe("the filter", () => {
     });
     assert.equal(reads, 500);
 
-    await eventually(isBack);
+    await eventually(filterIsBack);
     const seeds = range(9994, 1).map((n) => 1_000_000 + n * 37);
     assert.ok((await snapshot()).hasMany([...range(6, 1001), ...seeds]).every(Boolean));
     assert.ok((await databaseReadsOf(() => lookUpUnknown([...unknown, ...unknown]))) < 50);
@@ -81,7 +91,7 @@ describe("the filter", () => {
       assert.equal(await one.status("GET", "products.bloom"), 503);
     }
     redis("DEL", "products");
-    await eventually(isBack);
+    await eventually(filterIsBack);
   });
 
   test("products that are added around a loss are not turned away", async () => {
@@ -90,11 +100,31 @@ describe("the filter", () => {
       if (at === 0) redis("DEL", "products");
       return id;
     });
-    await eventually(isBack);
+    await eventually(filterIsBack);
     redis("DEL", "products");
     added.push(await sell("Latecomer"));
-    await eventually(isBack);
+    await eventually(filterIsBack);
     assert.ok((await snapshot()).hasMany(added).every(Boolean));
     for (const one of instances) assert.equal((await one.get(`products?ids=${added}`)).length, 13);
+  });
+
+  test("a full Redis turns away no product", async () => {
+    redis("CONFIG", "SET", "maxmemory", "1");
+    try {
+      assert.equal((await instances[0].get("products/1007400")).name, "Seed packet 200");
+    } finally {
+      redis("CONFIG", "SET", "maxmemory", "0");
+    }
+  });
+
+  test("after Redis goes back to an older dump, no instance turns away a product", async () => {
+    redis("SAVE");
+    const id = await sell("Added since the dump");
+    const lookUp = () => Promise.all(instances.map((one) => one.get(`products/${id}`)));
+    await crashRedis(lookUp);
+    await eventually(() => lookUp().then(filterIsBack));
+    await lookUp();
+    assert.ok((await snapshot()).has(id));
+    assert.ok((await databaseReadsOf(() => lookUpUnknown(range(1000, 7_000_000)))) < 50);
   });
 });

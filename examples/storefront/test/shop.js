@@ -1,10 +1,11 @@
-// Two instances of the shop, on the Redis of REDIS_PORT and one H2 database, and their shoppers.
+// Two instances of the shop, on one Redis and one H2 database, and their shoppers.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -12,39 +13,81 @@ import { after, before } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
 export const urls = [];
-const instances = [];
 const folder = mkdtempSync(join(tmpdir(), "storefront-"));
+const stops = new Set();
+let redisPort, killRedis;
 
-async function start(...options) {
-  const database = `--spring.datasource.url=jdbc:h2:${folder}/shop;AUTO_SERVER=TRUE`;
-  const words = ["-Dh2.bindAddress=127.0.0.1", "@target/java.args", "--server.port=0", database];
-  const child = spawn("java", [...words, ...options], { stdio: ["ignore", "pipe", "inherit"] });
-  instances.push({ child, exited: once(child, "exit") });
+/** Waits for a line with `sign` in it, and gives that and a way to kill the program's group. */
+async function start(sign, [program, ...words], options) {
+  const stdio = ["ignore", "pipe", "inherit"];
+  const child = spawn(program, words, { stdio, detached: true, ...options });
+  const closed = once(child, "close");
+  const stop = async () => {
+    if (stops.delete(stop)) process.kill(-child.pid, "SIGKILL");
+    await closed;
+  };
+  stops.add(stop);
   const log = [];
-  const ready = new Promise((resolve, reject) => {
-    child.on("exit", () => reject(new Error(`The shop stopped:\n${log.join("\n")}`)));
+  return new Promise((resolve, reject) => {
+    child.on("exit", () => {
+      stops.delete(stop);
+      reject(new Error(`${program} stopped:\n${log.join("\n")}`));
+    });
     createInterface(child.stdout).on("line", (line) => {
       log.push(line);
       if (line.includes(" ERROR ")) console.error(line);
-      if (line.startsWith("The shop is at ")) resolve(line.split(" ").at(-1));
+      if (line.includes(sign)) resolve({ line, stop });
     });
   });
-  urls.push(await ready);
 }
 
+async function startRedis() {
+  const words = ["redis-server", "--bind", "127.0.0.1", "--port", redisPort, "--save", ""];
+  killRedis = (await start("Ready to accept", words, { cwd: folder })).stop;
+}
+
+/** Redis comes back with what it held at the last SAVE. */
+export async function crashRedis(meanwhile) {
+  await killRedis();
+  await meanwhile().finally(startRedis);
+}
+
+async function startShop(words, cwd) {
+  const env = {
+    ...process.env,
+    TMPDIR: folder,
+    JDK_JAVA_OPTIONS: "-Dh2.bindAddress=127.0.0.1",
+    SERVER_PORT: "0",
+    SPRING_DATA_REDIS_PORT: redisPort,
+    SPRING_DATASOURCE_URL: `jdbc:h2:${folder}/shop;AUTO_SERVER=TRUE`,
+  };
+  urls.push((await start("The shop is at ", words, { cwd, env })).line.split(" ").at(-1));
+}
+
+const stopAll = () => Promise.all([...stops].map((stop) => stop()));
+
 before(async () => {
-  await start();
-  await start("--spring.sql.init.mode=never");
+  const free = createServer().listen(0, "127.0.0.1");
+  await once(free, "listening");
+  redisPort = String(free.address().port);
+  await once(free.close(), "close");
+  await startRedis();
+  // The first instance is the README's command.
+  await startShop(["bash", process.env.SAMPLE], process.env.ROOT);
+  await startShop(["java", "@target/java.args", "--spring.sql.init.mode=never"]);
 });
 
 after(async () => {
-  for (const { child } of instances) child.kill("SIGKILL");
-  await Promise.all(instances.map(({ exited }) => exited));
+  await stopAll();
   rmSync(folder, { recursive: true });
 });
 
+// A signal to our own group does not reach theirs.
+for (const signal of ["SIGINT", "SIGTERM"])
+  process.on(signal, () => stopAll().then(() => process.exit(1)));
+
 export function redis(...words) {
-  const server = ["-h", "127.0.0.1", "-p", process.env.REDIS_PORT];
+  const server = ["-h", "127.0.0.1", "-p", redisPort];
   return execFileSync("redis-cli", [...server, ...words], { encoding: "utf8" }).trim();
 }
 
@@ -114,3 +157,8 @@ export async function sell(name, stock = 10) {
 
 export const stockOf = async (id) =>
   (await new Visitor().get("shelf")).find((product) => product.id === id).stock;
+
+export async function filterIsBack() {
+  const statuses = await together(2, (at) => new Visitor(at).get("status"));
+  return statuses.every(({ errorRate }) => errorRate !== null);
+}

@@ -4,6 +4,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
+import org.springframework.dao.DataAccessException;
 import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.http.HttpStatus;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -76,14 +78,25 @@ class Catalogue {
 
   private Optional<Product> fromCache(long id) {
     String key = "product:" + id;
-    String cached = redis.opsForValue().get(key);
-    if (cached != null) {
-      return Optional.of(json.readValue(cached, Product.class));
+    Optional<String> cached = ifRedisAllows(() -> redis.opsForValue().get(key));
+    if (cached.isPresent()) {
+      return Optional.of(json.readValue(cached.get(), Product.class));
     }
     Optional<Product> product = fromDatabase(id);
-    product.ifPresent(
-        found -> redis.opsForValue().set(key, json.writeValueAsString(found), CACHE_TTL));
+    product
+        .map(json::writeValueAsString)
+        .ifPresent(
+            text -> ifRedisAllows(() -> redis.opsForValue().setIfAbsent(key, text, CACHE_TTL)));
     return product;
+  }
+
+  /** A Redis that is full or has just failed costs a database read, and not the answer. */
+  private static <T> Optional<T> ifRedisAllows(Supplier<T> call) {
+    try {
+      return Optional.ofNullable(call.get());
+    } catch (DataAccessException fault) {
+      return Optional.empty();
+    }
   }
 
   private Optional<Product> fromDatabase(long id) {

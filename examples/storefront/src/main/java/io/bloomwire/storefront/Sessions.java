@@ -35,6 +35,10 @@ class Sessions implements HandlerMethodArgumentResolver, WebMvcConfigurer {
     return (Long) WebUtils.getSessionAttribute(request, SHOPPER);
   }
 
+  static ResponseStatusException notJoined() {
+    return new ResponseStatusException(HttpStatus.UNAUTHORIZED, "Join the shop first.");
+  }
+
   @Override
   public void addArgumentResolvers(List<HandlerMethodArgumentResolver> resolvers) {
     resolvers.add(this);
@@ -53,7 +57,6 @@ class Sessions implements HandlerMethodArgumentResolver, WebMvcConfigurer {
       WebDataBinderFactory binders) {
     return Optional.ofNullable(shopperId(request.getNativeRequest(HttpServletRequest.class)))
         .flatMap(shoppers::find)
-        .orElseThrow(
-            () -> new ResponseStatusException(HttpStatus.UNAUTHORIZED, "Join the shop first."));
+        .orElseThrow(Sessions::notJoined);
   }
 }

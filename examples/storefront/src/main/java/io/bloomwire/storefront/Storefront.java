@@ -3,7 +3,7 @@ package io.bloomwire.storefront;
 import io.bloomwire.spring.Callers;
 import io.lettuce.core.ClientOptions.DisconnectedBehavior;
 import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
@@ -29,7 +29,10 @@ public class Storefront {
   /** Keeps each shopper's repeats and idempotency keys apart from everyone else's. */
   @Bean
   Callers callers() {
-    return request -> Objects.toString(Sessions.shopperId(request), null);
+    return request ->
+        Optional.ofNullable(Sessions.shopperId(request))
+            .orElseThrow(Sessions::notJoined)
+            .toString();
   }
 
   /** With Redis down, Lettuce would otherwise hold each command until it times out. */
