@@ -5,7 +5,7 @@
 //   A call that fails returns a negative status, and bloomwire_error_message() names the cause.
 //   It leaves its outputs untouched, unless another thread makes a filter grow during its
 //   bloomwire_filter_to_bytes(). No call unwinds into the caller. Memory that is refused for a
-//   filter is an error too, but a process with no room left for a call's working space aborts.
+//   filter or a batch is an error too. Only a process with no room for small things is aborted.
 //
 // Pointers
 //   A null pointer is an error, not a crash, except that it may stand for 0 items. Any other
