@@ -7,11 +7,14 @@ import org.springframework.beans.factory.support.BeanDefinitionBuilder;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.env.Environment;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.stereotype.Controller;
 
 /** Provides the guard and the named filters, on the application's own Redis connection. */
 @AutoConfiguration
@@ -26,6 +29,18 @@ public final class BloomwireAutoConfiguration {
   @Bean
   RedisFilters bloomwireFilters(BloomwireProperties properties, BeanFactory beans) {
     return new RedisFilters(properties.filters(), beans);
+  }
+
+  @Bean
+  static StrayAnnotations bloomwireServiceCheck() {
+    return new StrayAnnotations(
+        type -> !AnnotatedElementUtils.hasAnnotation(type, Controller.class));
+  }
+
+  @Bean
+  @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+  static StrayAnnotations bloomwireWebFluxCheck() {
+    return new StrayAnnotations(type -> true);
   }
 
   @Bean

@@ -65,6 +65,11 @@ class BeansTest extends OnApp {
     void mistaken() {}
   }
 
+  static class Service {
+    @Idempotent
+    void pay() {}
+  }
+
   @Override
   App start() {
     return new App(
@@ -116,6 +121,15 @@ class BeansTest extends OnApp {
 
   private RedisFilters filters() {
     return app.context.getBean(RedisFilters.class);
+  }
+
+  @Test
+  void anAnnotationThatWouldGuardNothingStopsTheStart() {
+    var error = assertThrows(IllegalStateException.class, () -> new App(List.of(Service.class)));
+    assertTrue(error.getMessage().contains("Service: @Idempotent"), error::getMessage);
+    String webFlux = "spring.main.web-application-type=reactive";
+    error = assertThrows(IllegalStateException.class, () -> new App(List.of(), webFlux));
+    assertTrue(error.getMessage().contains("Shop: @Idempotent"), error::getMessage);
   }
 
   @Test
