@@ -172,6 +172,7 @@ task_starter() {
   need jar
   in_starter test "$@"
   in_starter surefire:test -Dboot.version=$newest_boot "$@"
+  starter/test-manual.sh $newest_boot
 }
 
 # Runs the commands of docs/java.md from an empty folder, and keeps them out of the user's ~/.m2.
@@ -201,7 +202,6 @@ task_on_servers() {
   [ -s target/jni.log ] || fail "-Xcheck:jni left no log"
   if grep WARNING target/jni.log; then fail "-Xcheck:jni found misuse"; fi
   task_samples
-  "$here/tasks.sh" interop
 }
 
 task_test() {
@@ -214,6 +214,7 @@ task_test() {
   with_redis "$here/tasks.sh" on_servers
   maven --projects bloomwire surefire:test -DexcludedGroups=redis,large -Djvm="$newest/bin/java" \
     -DargLine=--enable-native-access=ALL-UNNAMED
+  with_redis "$here/tasks.sh" interop
   with_redis "$here/tasks.sh" starter
   echo "The Java tests pass on JDK 17 and 25, and the jar and the samples on 11"
 }
