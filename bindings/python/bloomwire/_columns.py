@@ -19,20 +19,20 @@ if TYPE_CHECKING:
     from bloomwire._native import Call
 
     # Gives the answers in kind, once the call has them.
-    Answer = Callable[[], Any]
+    _Answer = Callable[[], Any]
 
 # NumPy's variable-width strings have no public layout, so they become objects, this many at once.
 _OBJECTS_AT_ONCE = 4096
 
 
-def read(call: Call, keys: Any) -> Answer:
+def read(call: Call, keys: Any) -> _Answer:
     if reader := column_reader(keys):
         return reader(call, keys)
     call.read_iterable(keys)
     return call.answer_list
 
 
-def column_reader(keys: Any) -> Callable[[Call, Any], Answer] | None:
+def column_reader(keys: Any) -> Callable[[Call, Any], _Answer] | None:
     """What reads this column, or None for any other iterable. What is no batch is refused."""
     if is_a(keys, "numpy", "ndarray"):
         return _numpy
@@ -56,7 +56,7 @@ def column_reader(keys: Any) -> Callable[[Call, Any], Answer] | None:
     return None
 
 
-def _arrow(call: Call, keys: Any) -> Answer:
+def _arrow(call: Call, keys: Any) -> _Answer:
     call.read_arrow(keys)
     if is_a(keys, "pyarrow", "Array"):
         return lambda: sys.modules["pyarrow"].array(call.answer_arrow())
@@ -66,7 +66,7 @@ def _arrow(call: Call, keys: Any) -> Answer:
     return call.answer_arrow
 
 
-def _polars(call: Call, keys: Any) -> Answer:
+def _polars(call: Call, keys: Any) -> _Answer:
     pl = sys.modules["polars"]
     if keys.dtype == pl.Object:
         raise KeyTypeError("a Polars column of objects cannot be read: pass its to_list()")
@@ -74,12 +74,12 @@ def _polars(call: Call, keys: Any) -> Answer:
     return lambda: pl.Series(call.answer_arrow()).alias(keys.name)
 
 
-def _pandas_array(call: Call, keys: Any) -> Answer:
+def _pandas_array(call: Call, keys: Any) -> _Answer:
     series = _pandas(call, sys.modules["pandas"].Series(keys, copy=False))
     return lambda: series().array
 
 
-def _pandas(call: Call, keys: Any) -> Answer:
+def _pandas(call: Call, keys: Any) -> _Answer:
     np, pd = sys.modules["numpy"], sys.modules["pandas"]
     if isinstance(keys, pd.MultiIndex):
         raise KeyTypeError("a MultiIndex is not a batch of keys: pass one of its levels")
@@ -102,7 +102,7 @@ def _pandas(call: Call, keys: Any) -> Answer:
     return lambda: in_kind(_scatter(vector(), null), null)
 
 
-def _numpy(call: Call, keys: Any) -> Answer:
+def _numpy(call: Call, keys: Any) -> _Answer:
     np = sys.modules["numpy"]
     if keys.ndim == 0:
         raise KeyTypeError("a batch is an iterable of keys, not a 0-dimensional array")
@@ -126,7 +126,7 @@ def _numpy_nulls(keys: Any, vector: Any) -> Any:
     return null
 
 
-def _numpy_vector(call: Call, keys: Any) -> Answer:
+def _numpy_vector(call: Call, keys: Any) -> _Answer:
     np = sys.modules["numpy"]
     kind = keys.dtype.kind
     # An empty array is of floats unless its maker says otherwise.

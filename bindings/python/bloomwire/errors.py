@@ -53,7 +53,7 @@ class FilterMissingError(RedisFilterError):
 
 
 class FilterReplacedError(RedisFilterError):
-    """The name now holds another filter than the one that was opened."""
+    """The name now holds another filter than the one that was opened, or an older state of it."""
 
 
 class ForeignValueError(RedisFilterError):

@@ -207,14 +207,11 @@ impl Batch<'_> {
     }
 
     /// Fails at a key that a foreign scheme cannot take.
-    pub fn feed(&mut self, keys: impl ExactSizeIterator<Item: Key> + Send) -> Result<()> {
+    pub fn feed(&mut self, keys: impl Iterator<Item: Key> + Send) -> Result<()> {
         match &mut self.sink {
             Sink::Add(filter) => filter.update(keys),
             Sink::LookUp(filter, answers) => append(answers, filter.try_contains_many(keys)?),
-            Sink::Hashes(hashes) => {
-                reserve(hashes, keys.len() * self.params.hash_words())?;
-                self.params.hash_keys(keys, hashes)
-            }
+            Sink::Hashes(hashes) => self.params.hash_keys(keys, hashes),
         }
     }
 

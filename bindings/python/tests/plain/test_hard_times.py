@@ -1,5 +1,6 @@
 """Processes that are short of memory, disk or file descriptors, are killed, or are ending."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -38,7 +39,9 @@ FIRST_ANSWERS = ["[True,", "True]", "KeyTypeError", "InvalidArgumentError", "Key
 def run(tmp_path):
     def run(code):
         command = [sys.executable, "-c", PRELUDE + code]
-        return subprocess.check_output(command, cwd=tmp_path, text=True).split()
+        # A free-threaded Python would otherwise reserve a gigabyte before any cap is set.
+        env = os.environ | {"MIMALLOC_ARENA_RESERVE": "0"}
+        return subprocess.check_output(command, cwd=tmp_path, env=env, text=True).split()
 
     return run
 
