@@ -5,7 +5,7 @@
 
 import { join, writeUnits } from "#encoder";
 import { asBytes, tagOf } from "./bytes.js";
-import { wrongType } from "./error.js";
+import { BloomwireError, wrongType } from "./error.js";
 import type { Hasher } from "./hasher.js";
 import { writeText } from "./text.js";
 import { CHUNK, floats, halves, MAX_UNITS, refreshViews, scratch, wasm, words } from "./wasm.js";
@@ -31,11 +31,24 @@ export function hashKeys(keys: unknown, hasher: Hasher, take: Take): void {
 export function hashAll(keys: unknown, hasher: Hasher): [BigUint64Array[], number] {
   const chunks: BigUint64Array[] = [];
   let total = 0;
+  checkCount(knownLength(keys));
   hashKeys(keys, hasher, (count) => {
     chunks.push(words.slice(0, count * hasher.width));
-    total += count;
+    total = checkCount(total + count);
   });
   return [chunks, total];
+}
+
+/** 0 unless the batch is an array of some kind. */
+export function knownLength(keys: unknown): number {
+  const isSized = Array.isArray(keys) || ArrayBuffer.isView(keys);
+  return (isSized && (keys as Partial<unknown[]>).length) || 0;
+}
+
+/** For a batch that is held whole, or its answers. An array cannot be much longer. */
+export function checkCount(count: number): number {
+  if (count > 2 ** 26) throw new BloomwireError("InvalidArgument", "a batch is over 2^26 keys");
+  return count;
 }
 
 export function checkBatch(keys: unknown): asserts keys is Iterable<unknown> {
@@ -56,6 +69,8 @@ export function hold(key: unknown, hasher: Hasher): unknown {
 }
 
 function hashIntegers(keys: Int32Array | BigUint64Array, hasher: Hasher, take: Take): void {
+  // Throws if the buffer was transferred, which would otherwise pass for an empty batch.
+  keys.at(0);
   const wide = keys.BYTES_PER_ELEMENT === 8;
   const signed = tagOf(keys) === "BigUint64Array" ? 0 : 1;
   for (let start = 0; start < keys.length; start += CHUNK) {

@@ -2,8 +2,8 @@
 
 import { BloomwireError, ioError } from "./error.js";
 
-/** No filter that Wasm can hold is larger, so a download stops here. */
-const MAX_BYTES = 2 ** 31;
+/** No filter that Wasm can hold is larger, with its trailer, so a download stops here. */
+const MAX_BYTES = 2 ** 31 + 4096;
 
 export async function download(
   url: string | URL | Request,

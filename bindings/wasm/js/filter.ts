@@ -1,5 +1,5 @@
 import { Filter, type Source } from "#glue";
-import { hashAll, hashKeys } from "./batch.js";
+import { checkCount, hashAll, hashKeys, knownLength } from "./batch.js";
 import { sourceOf } from "./bytes.js";
 import { download, gunzip, looksGzipped } from "./download.js";
 import { BloomwireError, wrongType } from "./error.js";
@@ -165,11 +165,10 @@ export class BloomFilter {
   /** {@link has} for each key, in order, and several times as fast. */
   hasMany(keys: Keys): boolean[] {
     this.#live();
-    const sized = Array.isArray(keys) || ArrayBuffer.isView(keys);
-    const results = new Array<boolean>(sized ? ((keys as Partial<Key[]>).length ?? 0) : 0);
+    const results = new Array<boolean>(checkCount(knownLength(keys)));
     let end = 0;
     hashKeys(keys, this.#hasher, (count) => {
-      end = this.#answer(0, count, results, end);
+      end = checkCount(this.#answer(0, count, results, end));
     });
     results.length = end;
     return results;

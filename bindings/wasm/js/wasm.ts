@@ -28,6 +28,16 @@ interface Exports {
   ask_hashes(filter: number, add: Flag, scratch: number, count: number): void;
 }
 
+const NO_WASM = [
+  "Unsupported",
+  "Bloomwire needs WebAssembly with SIMD, and a Content-Security-Policy must have 'wasm-unsafe-eval' in script-src",
+] as const;
+/** V8 reserves 10 GiB of addresses for each instance, however little it uses. */
+const NO_ADDRESSES = [
+  "OutOfMemory",
+  "Wasm has no room to start: under ulimit -v, run node --disable-wasm-trap-handler",
+] as const;
+
 let compile: () => WebAssembly.Module;
 export let wasm: Exports;
 export let scratch = 0;
@@ -51,9 +61,8 @@ export function start(): void {
   try {
     wasm = initSync({ module: compile() }) as unknown as Exports;
   } catch (cause) {
-    const advice =
-      "Bloomwire needs WebAssembly with SIMD, and a Content-Security-Policy must have 'wasm-unsafe-eval' in script-src";
-    throw new BloomwireError("Unsupported", `${advice} (${String(cause)})`, { cause });
+    const [code, advice] = /out of memory/i.test(String(cause)) ? NO_ADDRESSES : NO_WASM;
+    throw new BloomwireError(code, `${advice} (${String(cause)})`, { cause });
   }
   scratch = wasm.scratch();
 }

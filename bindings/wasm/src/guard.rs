@@ -1,7 +1,7 @@
 //! The guard, whose calls each give an [`Operation`]. Digests and tickets cross as bytes.
 
 use alloc::{boxed::Box, vec::Vec};
-use core::time::Duration;
+use core::{cell::Cell, time::Duration};
 
 use bloomwire::guard::{self, Claim, Digest, LocalLimits, Ticket};
 use bloomwire::remote::Options;
@@ -35,13 +35,17 @@ pub fn digest_of_parts(lengths: &[f64], parts: &Source) -> Result<Box<[u8]>> {
 }
 
 #[wasm_bindgen]
-pub struct Guard(guard::Guard);
+pub struct Guard {
+    inner: guard::Guard,
+    /// For a local guard, whose replays are copied with no reply to check the room for.
+    largest_result: Option<Cell<usize>>,
+}
 
 #[wasm_bindgen]
 impl Guard {
     pub fn redis(namespace: Option<Vec<u8>>) -> Self {
         let namespace = namespace.as_deref().unwrap_or(guard::Guard::DEFAULT_NAMESPACE.as_bytes());
-        Self(guard::Guard::redis(namespace, JAVASCRIPT_ASCII))
+        Self { inner: guard::Guard::redis(namespace, JAVASCRIPT_ASCII), largest_result: None }
     }
 
     pub fn local(keys: Option<usize>, result_bytes: Option<usize>) -> Self {
@@ -49,17 +53,20 @@ impl Guard {
             keys: keys.unwrap_or(LocalLimits::DEFAULT.keys),
             result_bytes: result_bytes.unwrap_or(LocalLimits::DEFAULT.result_bytes),
         };
-        Self(guard::Guard::local(limits, JAVASCRIPT))
+        Self { inner: guard::Guard::local(limits, JAVASCRIPT), largest_result: Some(Cell::new(0)) }
     }
 
     pub fn first(&self, key: &[u8], ttl: Option<f64>) -> Result<Operation> {
-        Ok(self.0.first(digest(key)?, time(ttl, guard::Guard::DEFAULT_WINDOW)).into())
+        Ok(self.inner.first(digest(key)?, time(ttl, guard::Guard::DEFAULT_WINDOW)).into())
     }
 
     /// Spares the usual key's digest a trip through JavaScript.
     #[wasm_bindgen(js_name = firstOfPieces)]
     pub fn first_of_pieces(&self, count: usize, ttl: Option<f64>) -> Result<Operation> {
-        Ok(self.0.first(digest_in_scratch(count)?, time(ttl, guard::Guard::DEFAULT_WINDOW)).into())
+        Ok(self
+            .inner
+            .first(digest_in_scratch(count)?, time(ttl, guard::Guard::DEFAULT_WINDOW))
+            .into())
     }
 
     pub fn claim(
@@ -68,12 +75,18 @@ impl Guard {
         fingerprint: Option<Vec<u8>>,
         lease: Option<f64>,
     ) -> Result<Operation> {
+        if let Some(largest) = &self.largest_result {
+            room::for_message(largest.get())?;
+        }
         let fingerprint = fingerprint.map_or_else(|| Ok(Digest::none()), |bytes| digest(&bytes))?;
-        Ok(self.0.claim(digest(key)?, fingerprint, time(lease, guard::Guard::DEFAULT_LEASE)).into())
+        Ok(self
+            .inner
+            .claim(digest(key)?, fingerprint, time(lease, guard::Guard::DEFAULT_LEASE))
+            .into())
     }
 
     pub fn extend(&self, owner: &[u8], lease: Option<f64>) -> Result<Operation> {
-        Ok(self.0.extend(ticket(owner)?, time(lease, guard::Guard::DEFAULT_LEASE)).into())
+        Ok(self.inner.extend(ticket(owner)?, time(lease, guard::Guard::DEFAULT_LEASE)).into())
     }
 
     pub fn complete(
@@ -86,12 +99,15 @@ impl Guard {
         // One byte too many is enough for core to refuse.
         let len = len.min((guard::Guard::MAX_RESULT + 1) as f64);
         room::for_message(len as usize)?;
+        if let Some(largest) = &self.largest_result {
+            largest.set(largest.get().max(len as usize));
+        }
         let keep = time(ttl, guard::Guard::DEFAULT_KEEP);
-        Ok(self.0.complete(ticket(owner)?, result.to_vec(0, len)?, keep).into())
+        Ok(self.inner.complete(ticket(owner)?, result.to_vec(0, len)?, keep).into())
     }
 
     pub fn release(&self, owner: &[u8]) -> Result<Operation> {
-        Ok(self.0.release(ticket(owner)?).into())
+        Ok(self.inner.release(ticket(owner)?).into())
     }
 }
 

@@ -116,6 +116,24 @@ forEachBuild(({ BloomFilter }) => {
     assert.equal(filter.stats().fillRatio, 0);
   });
 
+  test("a buffer that was transferred is neither an empty key nor an empty batch", () => {
+    const filter = new BloomFilter({ capacity: 10 });
+    const [key, batch] = [Uint8Array.of(1), Int32Array.of(1)];
+    structuredClone(null, { transfer: [key.buffer, batch.buffer] });
+    assert.throws(() => filter.has(key), TypeError);
+    for (const call of ["update", "addMany", "hasMany"]) {
+      assert.throws(() => filter[call](batch), TypeError);
+    }
+  });
+
+  test("a batch with more answers than an array holds is refused", () => {
+    const [filter, batch] = [new BloomFilter({ capacity: 10 }), new Int16Array(2 ** 26 + 1)];
+    for (const call of ["addMany", "hasMany"]) {
+      assert.throws(() => filter[call](batch), { code: "InvalidArgument", message: /2\^26/ });
+    }
+    assert.equal(filter.has(0), false);
+  });
+
   test("after a fault, addMany has added nothing and update all that came before", () => {
     const good = range(1300, String);
     function* broken() {

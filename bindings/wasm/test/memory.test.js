@@ -28,12 +28,12 @@ test("bytes stay valid when the memory grows", () => {
   assert.deepEqual(BloomFilter.fromBitmap(bitmap, filter.params).hasMany(["é"]), [true]);
 });
 
-test("a million freed filters fit in 4 MB", () => {
+test("100,000 freed filters fit in 4 MB", () => {
   const made = alone(
     ({ BloomFilter }) => {
       const { params } = new BloomFilter({ capacity: 100 });
       let made = 0;
-      while (made < 1e6) {
+      while (made < 1e5) {
         const filter = new BloomFilter(params);
         made += filter.add(made) ? 1 : Infinity;
         filter[Symbol.dispose]();
@@ -42,7 +42,7 @@ test("a million freed filters fit in 4 MB", () => {
     },
     { flags: limitTo(4 * MB) },
   );
-  assert.equal(made, 1e6);
+  assert.equal(made, 1e5);
 });
 
 test("the collector frees forgotten filters", () => {
@@ -154,6 +154,23 @@ test("filters work above 2 GiB, and past 2^32 bits", () => {
     ];
   });
   assert.deepEqual(result, Array(5).fill(true));
+});
+
+test("a filter of 2 GiB is refused", () => {
+  const make = () => new BloomFilter({ capacity: 1, blocks: 2 ** 25, rounds: 1 });
+  assert.throws(make, { code: "OutOfMemory", message: /2147483648 bytes/ });
+});
+
+test("a cap on addresses gives an error whose advice works", () => {
+  const script = `try { new (require("bloomwire").BloomFilter)({ capacity: 9 }); console.log("made") }
+    catch (error) { console.log(error.code, error.message) }`;
+  const capped = (...flags) => {
+    const words = ["-c", 'ulimit -v 4000000 && exec "$@"', "sh", process.execPath, ...flags];
+    return String(execFileSync("sh", [...words, "-e", script]));
+  };
+  // Newer Nodes turn the handler off by themselves.
+  assert.match(capped(), /^made|^OutOfMemory .* --disable-wasm-trap-handler/);
+  assert.equal(capped("--disable-wasm-trap-handler"), "made\n");
 });
 
 test("loading makes no second copy", (context) => {

@@ -5,6 +5,7 @@ import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { PassThrough } from "node:stream";
 import { after, before, describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BloomFilter, Guard, RedisFilter } from "bloomwire";
@@ -196,7 +197,7 @@ for (const { title, connect, options, clustered } of SETUPS) {
         create({ ...SMALL, source }, `${filter.name}-new`),
         (error) => error === own,
       );
-      for (const bad of ["abc", Buffer.from("abc"), [null], undefined]) {
+      for (const bad of ["abc", Buffer.from("abc"), [null], undefined, new PassThrough()]) {
         await assert.rejects(
           filter.rebuildAsync(() => bad),
           TypeError,
@@ -343,6 +344,13 @@ test("a source is closed when its lease lapses", async () => {
   assert.ok(closed);
 });
 
+/** Runs `body` with the package and the clients in a process of its own, and gives what it prints. */
+function inSixteenMegabytes(body) {
+  const script = `Promise.all([import("bloomwire"), import("./test/clients.js")]).then((modules) => (${body})(...modules))`;
+  const words = ["--wasm-max-mem-pages=256", "-e", script];
+  return execFileSync(process.execPath, words, { encoding: "utf8", timeout: 120_000 });
+}
+
 test("a call that Wasm has no room for is an error, never a trap", () => {
   async function squeeze({ BloomFilter, RedisFilter }, { ioredis, close }) {
     const client = await ioredis();
@@ -376,9 +384,27 @@ test("a call that Wasm has no room for is an error, never a trap", () => {
     close(client);
     console.log([...outcomes].join());
   }
-  const script = `Promise.all([import("bloomwire"), import("./test/clients.js")]).then((modules) => (${squeeze})(...modules))`;
-  const printed = execFileSync(process.execPath, ["--wasm-max-mem-pages=256", "-e", script]);
-  assert.equal(String(printed), "OutOfMemory,done\n");
+  assert.equal(inSixteenMegabytes(squeeze), "OutOfMemory,done\n");
+});
+
+test("a stored result that Wasm has no room for is an error, and is kept", () => {
+  async function squeeze({ BloomFilter, Guard }, { ioredis, close }) {
+    const client = await ioredis();
+    for (const guard of [new Guard(client, { namespace: "squeezed" }), Guard.local()]) {
+      const [held, claim] = [[], () => guard.claimAsync("key")];
+      await (await claim()).completeAsync(new Uint8Array(2 << 20));
+      try {
+        for (;;) held.push(new BloomFilter({ capacity: 1e5 }));
+      } catch {
+        held.pop().free();
+      }
+      const { code } = await claim().catch((error) => error);
+      for (const filter of held) filter.free();
+      console.log(code, (await claim()).status);
+    }
+    close(client);
+  }
+  assert.equal(inSixteenMegabytes(squeeze), "OutOfMemory done\n".repeat(2));
 });
 
 test("the small build names the full one, whose browser build works", async () => {

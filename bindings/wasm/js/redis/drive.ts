@@ -1,6 +1,6 @@
 // The one loop that takes an operation from step to step (see src/operation.rs).
 
-import type { Operation, Step } from "#glue";
+import { checkRoom, type Operation, type Step } from "#glue";
 import { BloomwireError } from "../error.js";
 import { type Hasher, NativeHasher } from "../hasher.js";
 import { memory, refreshViews } from "../wasm.js";
@@ -10,6 +10,9 @@ import type { KeySource } from "./types.js";
 
 /** How long a source that never waits may keep the event loop from other work. */
 const TURN_MILLISECONDS = 10;
+
+/** The memory that is always kept free is enough for a reply of this many bytes. */
+const SMALL_REPLY = 16 << 10;
 
 const sleep = (milliseconds: number): Promise<void> =>
   new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -84,6 +87,8 @@ function give(operation: Operation, reply: Uint8Array | Failure, failures: Failu
     failures.push(reply);
     operation.giveError(reply.text);
   } else {
+    // Eight bytes, with core's copies of them, need no more of Wasm's memory than a key of a batch.
+    if (reply.length > SMALL_REPLY) checkRoom(reply.length >>> 3);
     operation.giveReply(reply);
   }
 }

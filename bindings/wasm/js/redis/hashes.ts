@@ -1,5 +1,6 @@
 // Batches and sources as the hashes that operations take.
 
+import type { Readable } from "node:stream";
 import { checkRoom } from "#glue";
 import { checkBatch, hashAll, hold } from "../batch.js";
 import { wrongType } from "../error.js";
@@ -32,6 +33,9 @@ export async function* hashSource(
   count: number,
 ): AsyncGenerator<BigUint64Array, void> {
   const keys: unknown = await source();
+  if ((keys as Partial<Readable> | null)?.readableObjectMode === false) {
+    throw new TypeError("a stream of bytes gives chunks, not keys: split it, as readline does");
+  }
   const held: unknown[] = [];
   const fills = (key: unknown): boolean => held.push(hold(key, hasher)) === count;
   const take = (): BigUint64Array => hashBatch(held.splice(0), hasher);
