@@ -31,6 +31,9 @@ function bundle(outfile, entry, variant, platform) {
     format: platform === "node" ? "cjs" : "esm",
     target: "es2022",
     minify: platform === "browser",
+    // Only the glue has either: a warning of a call that we never make, and its private names.
+    drop: ["console"],
+    mangleProps: platform === "browser" ? /^__(wbg_ptr|wrap|destroy_into_raw)$/ : undefined,
     tsconfigRaw: {},
     plugins: [{ name: "variant", setup }],
   });
@@ -62,13 +65,7 @@ await build({ entryPoints: ["js/embedding.ts"], outdir: "build" });
 const { encode } = await import("../build/embedding.js");
 for (const variant of ["small", "full"]) {
   const bytes = readFileSync(`build/${variant}/glue_bg.wasm`);
-  const counts = new Array(256).fill(0);
-  for (const byte of bytes) counts[byte]++;
-  const order = [...counts.keys()].sort((left, right) => counts[right] - counts[left]);
-  writeFileSync(
-    `build/${variant}/text.json`,
-    JSON.stringify({ text: encode(bytes, order), order }),
-  );
+  writeFileSync(`build/${variant}/text.json`, JSON.stringify(encode(bytes)));
   writeFileSync(`dist/${variant}.wasm`, bytes);
 }
 const base64 = readFileSync("dist/full.wasm", "base64");
@@ -110,4 +107,4 @@ for (const name of [
   );
 }
 writeFileSync("dist/types/index.d.ts", 'export * from "./index.cjs";\n');
-for (const name of ["LICENSE-APACHE", "LICENSE-MIT"]) copyFileSync(`../../${name}`, `dist/${name}`);
+for (const name of ["LICENSE-APACHE", "LICENSE-MIT"]) copyFileSync(`../../${name}`, name);

@@ -1,9 +1,9 @@
 // For browsers. The Wasm is inside the script, so no bundler has a file to lose.
 
-import { order, text } from "#wasm-text";
+import { common, text } from "#wasm-text";
 import { decode } from "../embedding.js";
 import { useModule } from "../wasm.js";
 
-useModule(() => new WebAssembly.Module(decode(text, order)));
+useModule(() => new WebAssembly.Module(decode(text, common)));
 
 export * from "../index.js";

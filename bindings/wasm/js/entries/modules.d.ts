@@ -2,7 +2,7 @@
 
 declare module "#wasm-text" {
   export const text: string;
-  export const order: number[];
+  export const common: number[];
 }
 
 declare module "#wasm-module" {
