@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -29,16 +30,36 @@ test("saving follows a link and keeps the mode", () => {
   assert.equal(fs.statSync(target).mode & 0o777, 0o640);
 });
 
-test("a failed save leaves the old file, and no other", (context) => {
-  const path = join(folder, "old");
-  fs.writeFileSync(path, "the old contents");
-  const before = fs.readdirSync(folder);
-  context.mock.method(fs, "writeFileSync", () => {
-    throw new Error("no space left");
-  });
-  assert.throws(() => filter.save(path), failure("Io", /old: no space left/));
-  assert.deepEqual(fs.readdirSync(folder), before);
-  assert.throws(() => BloomFilter.load(path), failure("Format", /text/));
+/** Saves a filter of 2 MB over an old one in another process, after `prepare` in its shell and `patch`. */
+function saveOverOld(prepare, patch = "") {
+  const inner = fs.mkdtempSync(join(folder, "save-"));
+  const path = join(inner, "old.bloom");
+  filter.save(path);
+  const script = `${patch};
+    try { new (require("bloomwire").BloomFilter)({ capacity: 1e6 }).save(process.argv[1]) }
+    catch (error) { console.log(error.code, error.cause.code) }`;
+  const words = ["-c", `${prepare}; exec "$@"`, "sh", process.execPath, "-e", script, path];
+  const outcome = spawnSync("sh", words, { encoding: "utf8" });
+  assert.deepEqual(fs.readFileSync(path), vector("golden.bloom"));
+  return { ...outcome, names: fs.readdirSync(inner) };
+}
+
+test("a write that fails half way leaves the old file, and no other", () => {
+  const { stdout, names } = saveOverOld("trap '' XFSZ; ulimit -f 100");
+  assert.deepEqual([stdout, names], ["Io EFBIG\n", ["old.bloom"]]);
+});
+
+test("a process that is killed as it saves leaves the old file", () => {
+  for (const step of ["writeFileSync", "fsyncSync"]) {
+    const patch = `const real = fs.${step};
+      fs.${step} = (...all) => (real(...all), process.kill(process.pid, "SIGKILL"))`;
+    assert.equal(saveOverOld(":", patch).signal, "SIGKILL");
+  }
+});
+
+test("a filter works after a save has thrown", (context) => {
+  context.mock.method(fs, "writeFileSync", () => assert.fail("no space left"));
+  assert.throws(() => filter.save(join(folder, "new")), failure("Io", /new: no space left/));
   assert.equal(filter.add("hello"), false);
 });
 

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
 import { test } from "node:test";
-import { failure, forEachBuild, vector } from "./builds.js";
+import { failure, forEachBuild, range, vector } from "./builds.js";
 
 const { keys, cases } = JSON.parse(vector("native.json"));
 const hex = (text) => Buffer.from(text, "hex");
@@ -10,7 +11,24 @@ function keyOf({ utf16be, integer, bytes }) {
   return integer === undefined ? hex(bytes) : BigInt(integer);
 }
 
-forEachBuild(({ BloomFilter, Params }) => {
+forEachBuild(({ BloomFilter, Params }, build) => {
+  test("a golden file of each kind and scheme answers alike, and is written back", () => {
+    const lines = String(vector("golden/false-positives.txt")).trim().split("\n");
+    const files = readdirSync(new URL("../../../tests/vectors/golden", import.meta.url));
+    assert.equal(lines.length, files.filter((name) => name.endsWith(".bloom")).length);
+    for (const [name, listed] of lines.map((line) => line.split(":"))) {
+      const bytes = vector(`golden/${name}.bloom`);
+      if (build === "small" && !name.startsWith("native")) {
+        assert.throws(() => BloomFilter.fromBytes(bytes), failure("Unsupported"), name);
+        continue;
+      }
+      const filter = BloomFilter.fromBytes(bytes);
+      const found = filter.hasMany(range(2000)).flatMap((yes, key) => (yes ? [key] : []));
+      assert.deepEqual(found, [...range(100), ...(listed.match(/\d+/g) ?? []).map(Number)], name);
+      assert.deepEqual(Buffer.from(filter.toBytes()), bytes, name);
+    }
+  });
+
   test("positions and bitmaps", () => {
     for (const { positions, bitmap, seed, ...shape } of cases) {
       const params = new Params({ ...shape, seed: BigInt(seed), capacity: 1 });
