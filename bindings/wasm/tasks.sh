@@ -11,7 +11,7 @@ wasm_target=(--locked --target wasm32-unknown-unknown --target-dir "$TARGET/wasm
 need_packages() {
   need node
   if [ ! node_modules/.package-lock.json -nt package-lock.json ]; then
-    npm ci --silent --no-audit --no-fund >&2
+    npm ci --include=dev --silent --no-audit --no-fund >&2
   fi
   export PATH=$PWD/node_modules/.bin:$PATH
 }
@@ -47,22 +47,23 @@ build_wasm() {
 task_dist() {
   # A subshell, so that the flags for Wasm do not reach the build of the test servers.
   (build_wasm) >&2
-  is_stale "$tarball" build/complete js scripts package.json README.md || return 0
+  is_stale "$tarball" build/complete js scripts/bundle.js {package,tsconfig}.json README.md || return 0
   need packages
   [ "$(node -p 'require("./package.json").version')" = "$VERSION" ] || fail "package.json is not at version $VERSION"
   tsc >&2
   node scripts/bundle.js
-  npm pack --silent --pack-destination "$DIST" >&2
+  npm pack --silent --pack-destination "$DIST" >/dev/null
 }
 
 task_lint() {
+  # This also checks the types.
+  task_dist
   need packages compiler
-  build_wasm
   cargo clippy "${wasm_target[@]}" -- --deny warnings
   cargo clippy "${wasm_target[@]}" --features full -- --deny warnings
   prettier --check --log-level warn .
+  prettier --check --log-level warn "$ROOT/package.json"
   eslint .
-  tsc
 }
 
 # lint_script FILE: lints a script from elsewhere in the tree as one of our own.
@@ -74,8 +75,37 @@ task_lint_script() {
 
 task_test() {
   task_dist
-  need packages chromium
-  TARBALL=$tarball with_redis node --test --test-reporter=spec test/*.test.js
+  need packages chromium python
+  make_project
+  local sample
+  for sample in $(python3 "$ROOT/scripts/samples.py" sh "$PROJECT/samples" docs/javascript.md); do
+    (cd "$PROJECT" && npm_config_offline=true npm_config_audit=false bash -e "$sample" >/dev/null)
+  done
+  with_redis node --test --test-concurrency=2 --test-reporter=spec test/*.test.js
+}
+
+# Sets PROJECT to a user's empty project, outside the checkout.
+make_project() {
+  PROJECT=$(realpath "$(mktemp -d)")
+  export PROJECT
+  trap 'rm -rf "$PROJECT"' EXIT
+  echo '{}' >"$PROJECT/package.json"
+}
+
+# Installs the last commit from its git URL. npm builds it in a fresh clone, which is too slow for CI.
+task_test_git() {
+  # The clone finds these on PATH, and so need not install them.
+  need node rust_wasm wasm_bindgen wasm_opt
+  make_project
+  cp test/installed.mjs "$PROJECT"
+  cd "$PROJECT"
+  env -u CARGO_TARGET_DIR npm install --no-audit --no-fund "git+file://$ROOT"
+  node installed.mjs
+}
+
+task_soak() {
+  task_dist
+  node scripts/soak.js
 }
 
 # bench [GROUP...]: runs the groups named, or all.

@@ -1,10 +1,9 @@
-// The packed tarball, installed in an empty folder outside the checkout.
+// The packed tarball, which tasks.sh has installed in an empty folder outside the checkout.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
-import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after, test } from "node:test";
 import { promisify } from "node:util";
@@ -15,12 +14,10 @@ import webpack from "webpack";
 import { range, vector } from "./builds.js";
 import { launchChromium, serve } from "./hosts.js";
 
-const folder = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "bloomwire-")));
+const folder = process.env.PROJECT;
 const inFolder = (...names) => join(folder, ...names);
 const write = (name, text) => fs.writeFileSync(inFolder(name), text);
 const run = (command, ...args) => execFileSync(command, args, { cwd: folder, encoding: "utf8" });
-write("package.json", "{}");
-run("npm", "install", "--offline", "--no-audit", "--no-fund", process.env.TARBALL);
 const BROWSER = "/node_modules/bloomwire/dist/browser.js";
 
 const golden = vector("golden.bloom");
@@ -58,7 +55,6 @@ const browser = await launchChromium();
 after(async () => {
   await browser.close();
   server.close();
-  fs.rmSync(folder, { recursive: true });
 });
 
 async function open(path) {
@@ -99,20 +95,6 @@ test("the browser's download is under 30 KB", () => {
   assert.ok(size <= 29_500, `${size} bytes`);
 });
 
-test("the README's examples print what they say", () => {
-  const readme = fs.readFileSync(inFolder("node_modules/bloomwire/README.md"), "utf8");
-  const examples = [...readme.matchAll(/```(c?js)\n(.*?)```/gs)];
-  assert.equal(examples.length, 2);
-  for (const [, language, code] of examples) {
-    const name = language === "js" ? "example.mjs" : "example.cjs";
-    write(name, code);
-    assert.equal(
-      run("node", name),
-      [...code.matchAll(/\/\/ (.*\n)/g)].map(([, line]) => line).join(""),
-    );
-  }
-});
-
 test("import, require and bloomwire/full are one module in Node", () => {
   write(
     "same.cjs",
@@ -124,7 +106,7 @@ test("import, require and bloomwire/full are one module in Node", () => {
 
 function compile(...files) {
   const flags = "--strict --target es2022 --lib es2022,dom,esnext.disposable --module node16";
-  run("tsc", ...flags.split(" "), ...files);
+  run("tsc", "--skipDefaultLibCheck", ...flags.split(" "), ...files);
 }
 
 test("TypeScript consumers compile and run", () => {
@@ -151,7 +133,17 @@ test("TypeScript consumers compile and run", () => {
     "plain.ts",
     `import { BloomFilter } from "bloomwire"; new BloomFilter({ capacity: 1 }).has(1);`,
   );
-  run("tsc", "--strict", "--noEmit", "--target", "es2020", "--module", "preserve", "plain.ts");
+  run(
+    "tsc",
+    "--strict",
+    "--noEmit",
+    "--skipDefaultLibCheck",
+    "--target",
+    "es2020",
+    "--module",
+    "preserve",
+    "plain.ts",
+  );
 });
 
 test("`await using` releases a claim, and keeps the body's error", () => {
