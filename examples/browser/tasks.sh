@@ -6,7 +6,11 @@ source "$(dirname "$0")/../../scripts/tools.sh"
 need_packages() {
   need node
   "$ROOT/bindings/wasm/tasks.sh" dist
-  npm install --silent --no-save --no-audit --no-fund "$DIST/bloomwire-$VERSION.tgz"
+  local tarball=$DIST/bloomwire-$VERSION.tgz
+  if is_stale node_modules/bloomwire "$tarball" package-lock.json; then
+    npm install --silent --no-save --no-audit --no-fund "$tarball"
+    touch node_modules/bloomwire
+  fi
   export PATH=$PWD/node_modules/.bin:$PATH
 }
 
@@ -28,8 +32,9 @@ task_lint() {
 }
 
 task_test() {
-  need packages command chromium
-  node --test test/page.test.js
+  need packages command chromium python
+  SAMPLE=$(python3 "$ROOT/scripts/samples.py" sh "$TARGET/samples-browser" examples/browser/README.md) \
+    node --test test/page.test.js
 }
 
 run_task "$@"

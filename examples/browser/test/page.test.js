@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 
 import { BloomFilter } from "bloomwire";
@@ -11,7 +12,10 @@ import { chromium } from "playwright-core";
 let server, browser, url;
 
 before(async () => {
-  server = spawn(process.execPath, ["server.js", "0"], { stdio: ["ignore", "pipe", "inherit"] });
+  // The README's command, on a free port.
+  const command = readFileSync(process.env.SAMPLE, "utf8").replace(" serve ", " serve 0 ");
+  const stdio = ["ignore", "pipe", "inherit"];
+  server = spawn("bash", ["-c", `exec ${command}`], { cwd: process.env.ROOT, stdio });
   url = String(await once(server.stdout, "data")).trim();
   browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
 });
