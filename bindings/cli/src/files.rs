@@ -28,10 +28,18 @@ pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
 /// since that would disturb a named pipe.
 pub fn regular(path: &Path, standard: fn() -> io::Result<Handle>) -> Option<Handle> {
     if is_standard(path) {
-        standard().ok().filter(|file| file.as_file().metadata().is_ok_and(|file| file.is_file()))
+        standard().ok().filter(|file| is_regular(file.as_file()))
     } else {
         path.is_file().then(|| Handle::from_path(path).ok())?
     }
+}
+
+/// Whether `file` is neither a pipe nor a device, which on Windows its metadata does not tell.
+pub fn is_regular(file: &File) -> bool {
+    #[cfg(windows)]
+    return winapi_util::file::typ(file).is_ok_and(|kind| kind.is_disk());
+    #[cfg(not(windows))]
+    file.metadata().is_ok_and(|file| file.is_file())
 }
 
 /// The file that standard output is redirected to.
@@ -101,7 +109,8 @@ impl Output {
             filter.write_to(&mut out).and_then(|()| out.flush()).context(STDOUT_FAILED)
         } else if is_stream(&self.path) {
             let written = File::create(&self.path).and_then(|stream| filter.write_to(stream));
-            written.with_context(|| format!("cannot write {}", self.path.display()))
+            // As text, so that a closed pipe fails. No shell reports that this reader died.
+            written.map_err(|cause| anyhow!("cannot write {}: {cause}", self.path.display()))
         } else {
             Ok(filter.save(&self.path)?)
         }

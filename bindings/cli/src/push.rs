@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
-use bloomwire::{RedisFilter, remote::Options};
+use anyhow::{Result, bail};
+use bloomwire::RedisFilter;
+use bloomwire::remote::{Options, RedisError};
 use clap::Args;
 
 use crate::redisson::Redisson;
@@ -24,6 +25,10 @@ pub struct Push {
     /// Expire after this many seconds [default: keep the TTL that is there, if any]
     #[arg(long, value_name = "SECONDS")]
     ttl: Option<f64>,
+    /// How long this push may stall, and so how long it blocks the next if it dies
+    #[arg(long, value_name = "SECONDS", conflicts_with = "merge")]
+    #[arg(default_value_t = Options::DEFAULT_LEASE.as_secs_f64())]
+    lease: f64,
     #[command(flatten)]
     tls: Tls,
 }
@@ -32,11 +37,20 @@ impl Push {
     pub fn run(self) -> Result<()> {
         let load = if self.merge { merge::load_part } else { files::load_filter };
         let filter = load(&self.filter)?;
-        let options = Options { ttl: self.ttl.map(Options::seconds), lease: None };
-        Ok(on_server!(Server::connect(&self.url, &self.tls)?, |redis| if self.merge {
+        let lease = Some(Options::seconds(self.lease));
+        let options = Options { ttl: self.ttl.map(Options::seconds), lease };
+        let pushed = on_server!(Server::connect(&self.url, &self.tls)?, |redis| if self.merge {
             Redisson::like(filter.params().scheme()).open(redis, &self.name)?.merge(redis, &filter)
         } else {
             RedisFilter::publish(redis, &self.name, &filter, options).map(drop)
-        })?)
+        });
+        match pushed {
+            Err(busy @ RedisError::Busy { .. }) => bail!(
+                "{busy}. A push that was cut off holds the name until its --lease ends, after {} \
+                 seconds by default",
+                Options::DEFAULT_LEASE.as_secs(),
+            ),
+            pushed => Ok(pushed?),
+        }
     }
 }

@@ -21,7 +21,7 @@ impl Output {
 
     pub fn sync(&self) -> io::Result<()> {
         let file = self.0.as_file();
-        if file.metadata()?.is_file() { file.sync_data() } else { Ok(()) }
+        if crate::files::is_regular(file) { file.sync_data() } else { Ok(()) }
     }
 
     /// Waits until a pipe is empty, since what is in it is lost if the reader ends. Says whether

@@ -83,7 +83,8 @@ impl State {
 /// The lock is a file of its own, because each save replaces the state. It lies beside the real
 /// file, so that runs that come through a symbolic link meet there.
 fn open_lock(state: &Path) -> Result<File> {
-    let open = |path: &Path| File::options().append(true).create(true).open(path);
+    // Windows cannot lock a file that is open only for appending.
+    let open = |path: &Path| File::options().read(true).append(true).create(true).open(path);
     if state.is_symlink() && !state.exists() {
         open(state)?;
     }

@@ -6,11 +6,15 @@ mod dedup;
 mod dedup_redis;
 #[cfg(unix)]
 mod dedup_state;
+#[cfg(unix)]
+mod disk_faults;
+mod golden;
 mod layered;
 mod lists;
 mod merge;
 mod options;
 mod redis;
+mod redis_faults;
 #[cfg(unix)]
 mod terminal;
 
@@ -23,6 +27,8 @@ use std::{fs, thread};
 use bloomwire::BloomFilter;
 use serde_json::Value;
 use tempfile::TempDir;
+
+const BLOOMWIRE: &str = env!("CARGO_BIN_EXE_bloomwire");
 
 /// A scratch folder in which to run the command. Arguments are split at spaces.
 struct Folder(TempDir);
@@ -53,7 +59,18 @@ impl Folder {
     }
 
     fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_bloomwire"));
+        self.complete(Command::new(BLOOMWIRE), arguments)
+    }
+
+    /// The command, under what the shell's `limits` set.
+    #[cfg(unix)]
+    fn limited(&self, limits: &str, arguments: &str) -> Command {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("{limits} && exec \"$0\" \"$@\""), BLOOMWIRE]);
+        self.complete(shell, arguments)
+    }
+
+    fn complete(&self, mut command: Command, arguments: &str) -> Command {
         command.args(arguments.split(' ')).current_dir(self.0.path());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command

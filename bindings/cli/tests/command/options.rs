@@ -75,3 +75,18 @@ fn completions_know_the_options() {
         assert!(String::from_utf8(script).unwrap().contains("error-rate"), "{shell}");
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn what_does_not_fit_in_memory_is_refused() {
+    let folder = Folder::with_filter("a\n");
+    for (arguments, cause) in [
+        ("build list -n 1G -o f", "cannot allocate"),
+        ("dedup list -n 1G", "cannot allocate"),
+        ("check /dev/zero list", "out of memory"),
+        ("dedup --exact /dev/zero", "limit of 1 MiB"),
+    ] {
+        let output = folder.limited("ulimit -v 200000", arguments).output().unwrap();
+        crate::assert_refused(&output, cause);
+    }
+}
