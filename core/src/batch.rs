@@ -107,8 +107,8 @@ fn answer_each<K>(
     answers: &mut Vec<bool>,
     answer: impl Fn(&[K], &mut [bool]),
 ) -> Result<()> {
-    // The hint may be far too large, and then the answers grow as they come.
-    let _ = answers.try_reserve(keys.size_hint().0);
+    // Refused now, a batch adds no key whose answer would then be lost.
+    reserve(answers, keys.size_hint().0)?;
     for_each_slice(keys, |keys| append_blank(answers, keys.len()).map(|blank| answer(keys, blank)))
 }
 

@@ -11,7 +11,7 @@ use spin::Once;
 
 use super::sweep::{Find, Sweep, Target};
 use super::{Clock, SLICES, clock};
-use crate::batch::append_blank;
+use crate::batch::{append_blank, reserve};
 use crate::bitmap::Bitmap;
 use crate::table::{Table, Turns, View};
 use crate::{
@@ -305,6 +305,7 @@ impl Stack {
         answer: impl Fn(&[u64], &mut [bool]) -> Result<usize>,
     ) -> Result<Vec<bool>> {
         let (seed, mut hashes, mut answers) = (self.params().shape().seed, Vec::new(), Vec::new());
+        reserve(&mut answers, if keeps_answers { keys.size_hint().0 } else { 0 })?;
         loop {
             hashes.clear();
             hash_keys(keys.by_ref().take(RUN), seed, &mut hashes);

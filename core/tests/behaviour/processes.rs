@@ -108,7 +108,10 @@ fn a_batch_too_large_for_the_memory_is_an_error() {
         limit(libc::RLIMIT_AS as _, pages * page + 4 * MIB);
         for params in kinds.map(Result::unwrap) {
             let (mut filter, endless) =
-                (BloomFilter::with_params(params).unwrap(), || std::iter::repeat(7));
+                (BloomFilter::with_params(params).unwrap(), || std::iter::from_fn(|| Some(7)));
+            let known = 0..1u64 << 40;
+            assert_fails(filter.try_add_many(known).map(drop), OutOfMemory, "cannot allocate");
+            assert!(filter.is_empty());
             assert_fails(
                 filter.try_contains_many(endless()).map(drop),
                 OutOfMemory,
