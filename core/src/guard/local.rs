@@ -9,6 +9,7 @@ use hashbrown::HashMap;
 use super::lock::Mutex;
 use super::{Claim, Digest, Ticket, Token, check_key, check_result, checked, new_token};
 use crate::remote::{Environment, RedisError, RedisResult};
+use crate::stored::zeroed_bytes;
 
 /// Expired entries that one call removes: more than it can add, and few enough to be quick.
 const SWEPT_A_CALL: usize = 8;
@@ -88,7 +89,12 @@ impl LocalGuard {
         let (name, lease, token) = ((key.0, true), checked(lease)?, new_token(self.environment));
         self.with_entries(|entries| match entries.live(name) {
             Some(entry) if entry.fingerprint != fingerprint => Ok(Claim::Conflict),
-            Some(entry) => Ok(entry.result.clone().map_or(Claim::InProgress, Claim::Done)),
+            Some(Entry { result: None, .. }) => Ok(Claim::InProgress),
+            Some(Entry { result: Some(result), .. }) => {
+                let mut copy = zeroed_bytes(result.len() as u64)?;
+                copy.copy_from_slice(result);
+                Ok(Claim::Done(copy))
+            }
             None => {
                 entries.begin(name, token, fingerprint, lease)?;
                 Ok(Claim::Acquired(Ticket { key, token }))
@@ -153,6 +159,8 @@ impl Entries {
     ) -> RedisResult<()> {
         self.remove(name);
         self.make_room(1, 0)?;
+        let bytes = (2 * self.by_name.capacity() * size_of::<(Name, Entry)>()) as u64;
+        self.by_name.try_reserve(1).map_err(|_| crate::Error::OutOfMemory { bytes })?;
         self.insert(name, Entry { ends: self.now + time, token, fingerprint, result: None });
         Ok(())
     }

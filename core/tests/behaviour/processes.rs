@@ -46,6 +46,15 @@ fn limit(resource: i32, bytes: u64) {
     assert_eq!(unsafe { libc::setrlimit(resource as _, &limit) }, 0);
 }
 
+#[cfg(feature = "remote")]
+fn allow_more_memory(bytes: u64) {
+    let mapped = fs::read_to_string("/proc/self/statm").unwrap();
+    let pages: u64 = mapped.split(' ').next().unwrap().parse().unwrap();
+    // SAFETY: the call has no preconditions.
+    let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64;
+    limit(libc::RLIMIT_AS as _, pages * page + bytes);
+}
+
 #[test]
 fn another_process_finds_every_key_with_one_copy_in_memory() {
     let prepare = |path: &Path| {
@@ -101,11 +110,7 @@ fn a_batch_too_large_for_the_memory_is_an_error() {
     let child = |_: &Path| {
         let kinds =
             [Params::new(9, 0.1), Params::growing(9, 0.1), Params::guava(9, 0.1, Funnel::Long)];
-        let mapped = fs::read_to_string("/proc/self/statm").unwrap();
-        let pages: u64 = mapped.split(' ').next().unwrap().parse().unwrap();
-        // SAFETY: the call has no preconditions.
-        let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64;
-        limit(libc::RLIMIT_AS as _, pages * page + 4 * MIB);
+        allow_more_memory(4 * MIB);
         for params in kinds.map(Result::unwrap) {
             let (mut filter, endless) =
                 (BloomFilter::with_params(params).unwrap(), || std::iter::from_fn(|| Some(7)));
@@ -126,6 +131,24 @@ fn a_batch_too_large_for_the_memory_is_an_error() {
         }
     };
     in_child("a_batch_too_large_for_the_memory_is_an_error", |_| (), child);
+}
+
+#[test]
+#[cfg(feature = "remote")]
+fn a_local_guard_that_is_refused_memory_forgets_nothing() {
+    use bloomwire::guard::{Digest, Guard, LocalGuard, LocalLimits};
+
+    let child = |_: &Path| {
+        let guard = LocalGuard::new(LocalLimits::DEFAULT);
+        let first = |key: u64| guard.first(Digest::of(key), Guard::DEFAULT_KEEP);
+        // Its table is then nearly full, and the next is larger than an allocator's arena.
+        assert!((0..458_000).all(|key| first(key).unwrap()));
+        allow_more_memory(4 * MIB);
+        let refusal = (458_000..460_000).find_map(|key| first(key).err()).unwrap();
+        assert!(refusal.to_string().contains("cannot allocate"), "{refusal}");
+        assert!(!first(7).unwrap());
+    };
+    in_child("a_local_guard_that_is_refused_memory_forgets_nothing", |_| (), child);
 }
 
 #[test]
