@@ -17,7 +17,7 @@ pub(crate) fn require_regular(metadata: &Metadata) -> io::Result<()> {
     }
 }
 
-pub(crate) fn replace(path: &Path, write: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
+pub(crate) fn replace(path: &Path, write: impl Fn(&File) -> io::Result<()>) -> io::Result<()> {
     let old = match fs::metadata(path) {
         // A rename would replace a device such as /dev/null with our file.
         Ok(old) => require_regular(&old).map(|()| Some(old))?,
@@ -35,11 +35,7 @@ pub(crate) fn replace(path: &Path, write: impl FnOnce(&File) -> io::Result<()>) 
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     }
     let fill = |file: &File| {
-        if let Some(old) = old {
-            #[cfg(unix)]
-            keep_owner(file, &old);
-            file.set_permissions(old.permissions())?;
-        }
+        old.iter().try_for_each(|old| keep_access(file, &path, old))?;
         write(file).and_then(|()| file.sync_all())
     };
     written_in(folder, options, fill)?.persist(&path)?;
@@ -53,7 +49,7 @@ pub(crate) fn replace(path: &Path, write: impl FnOnce(&File) -> io::Result<()>) 
 fn written_in(
     folder: &Path,
     mut options: OpenOptions,
-    fill: impl FnOnce(&File) -> io::Result<()>,
+    fill: impl Fn(&File) -> io::Result<()>,
 ) -> io::Result<TempPath> {
     let mut names = tempfile::Builder::new();
     names.prefix(".bloomwire-");
@@ -63,7 +59,10 @@ fn written_in(
 
         fill(&file)?;
         let link = |name: &Path| Ok(linkat(CWD, &handle, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
-        return Ok(names.make_in(folder, link)?.into_temp_path());
+        // A security policy may allow such a file and still deny the link.
+        if let Ok(linked) = names.make_in(folder, link) {
+            return Ok(linked.into_temp_path());
+        }
     }
     let named = names.make_in(folder, |name| options.create_new(true).open(name))?;
     fill(named.as_file()).map(|()| named.into_temp_path())
@@ -90,11 +89,33 @@ fn follow_links(path: &Path) -> PathBuf {
     path
 }
 
-/// Keeps the owner and the group, each as far as this process is allowed to.
-#[cfg(unix)]
-fn keep_owner(file: &File, old: &Metadata) {
+/// Gives `file` the permissions of the one at `path`, and its group and owner as far as this
+/// process is allowed to. The owner comes last, since only an owner may change the rest.
+fn keep_access(file: &File, _path: &Path, old: &Metadata) -> io::Result<()> {
+    #[cfg(unix)]
     use std::os::unix::fs::{MetadataExt, fchown};
 
+    #[cfg(unix)]
     let _ = fchown(file, None, Some(old.gid()));
+    #[cfg(target_os = "linux")]
+    keep_acl(file, _path)?;
+    file.set_permissions(old.permissions())?;
+    #[cfg(unix)]
     let _ = fchown(file, Some(old.uid()), None);
+    Ok(())
+}
+
+/// Without its ACL, a mode would give the group what was meant for those that the ACL names.
+#[cfg(target_os = "linux")]
+fn keep_acl(file: &File, path: &Path) -> io::Result<()> {
+    use rustix::fs::{XattrFlags, fremovexattr, fsetxattr, getxattr};
+
+    const NAME: &str = "system.posix_acl_access";
+    let mut acl = alloc::vec![0; 1 << 16];
+    match getxattr(path, NAME, &mut acl[..]) {
+        Ok(len) => fsetxattr(file, NAME, &acl[..len], XattrFlags::empty())?,
+        // It may have inherited one from the folder.
+        Err(_) => _ = fremovexattr(file, NAME),
+    }
+    Ok(())
 }

@@ -137,3 +137,21 @@ fn a_mapping_is_read_only_and_outlives_its_file() {
     }
     assert!(mapped == filter && mapped.stats() == filter.stats());
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_replaced_file_keeps_its_acl() {
+    use rustix::fs::{XattrFlags, getxattr, setxattr};
+
+    const NAME: &str = "system.posix_acl_access";
+    // Version 2, then the owner, user 4321, the group, the mask and others: tag, rights and id.
+    let words: [u32; 11] = [2, 0x6_0001, !0, 0x6_0002, 4321, 0x4, !0, 0x6_0010, !0, 0x20, !0];
+    let (acl, folder) = (words.map(u32::to_le_bytes).concat(), TempDir::new().unwrap());
+    let path = folder.path().join("filter");
+    sample(10).save(&path).unwrap();
+    setxattr(&path, NAME, &acl, XattrFlags::empty()).unwrap();
+    sample(20).save(&path).unwrap();
+    let mut kept = [0; 44];
+    getxattr(&path, NAME, &mut kept[..]).unwrap();
+    assert_eq!((&kept[..], mode(&path)), (&acl[..], 0o660));
+}
