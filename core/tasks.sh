@@ -70,14 +70,17 @@ test_installed() (
   [ "$(sha256sum <seen.bloom)" = "$(cat "$ROOT/tests/vectors/readme.sha256")  -" ]
 )
 
-# The NEON kernel answers to the same vectors and properties as the others.
+# The NEON kernel answers to the same tests as the others. An emulated program cannot start
+# itself, as `processes` do, and `rates` take minutes there: ARM_RATES=1 includes them.
 test_on_emulated_arm() {
   debian qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
   rust_for aarch64-unknown-linux-gnu 1.94.0
   export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
   # Emulating the default CPU's pointer authentication is slow.
   export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -cpu cortex-a72 -L /usr/aarch64-linux-gnu"
-  cargo test --locked --test kernels --target aarch64-unknown-linux-gnu --target-dir "$TARGET/arm"
+  local left_out=(--skip processes::)
+  [ -n "${ARM_RATES:-}" ] || left_out+=(--skip rates::)
+  cargo test --locked --tests --target aarch64-unknown-linux-gnu --target-dir "$TARGET/arm" -- "${left_out[@]}"
 }
 
 run_task "$@"
