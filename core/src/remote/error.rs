@@ -44,8 +44,8 @@ pub enum RedisError {
     )]
     Replaced { key: String },
     #[error(
-        "{key:?} has lost keys that were added, as after a restart or a failover of Redis: rebuild \
-         it, or open it again to accept the loss"
+        "{key:?} has lost keys that were added, as after a restart or a failover of Redis: fill it \
+         anew, or open it again to accept the loss"
     )]
     WentBack { key: String },
     #[error(

@@ -3,7 +3,8 @@
 //! ```text
 //! 40  u64  origin: the seal of the file that a user SET here, if any
 //! 48  u64  lineage: drawn by `create`, kept by `publish` and `rebuild`
-//! 56  u64  generation: changes whenever the bitmap may be replaced
+//! 56  u64  generation: 24 high bits count the shard's bitmaps, and the rest are drawn anew
+//!          whenever it may be replaced
 //! 64  u16  this shard's index
 //! 66  u16  during a rebuild, the rounds of the staging key, and otherwise 0
 //! 68  u32  during a rebuild, its blocks
@@ -17,6 +18,31 @@ use crate::scheme::BLOCK_BYTES;
 use crate::sizing::REDIS_VALUE_BLOCKS;
 use crate::trailer::{self, TRAILER_LEN, Trailer, field};
 use crate::{Damage, Error, Kind, Params, Shape};
+
+/// Which of the bitmaps that a name has held this is. The count wraps around.
+#[derive(Clone, Copy, PartialEq, Default)]
+pub(super) struct Edition(u64);
+
+impl Edition {
+    const STEP: u64 = 1 << 40;
+
+    pub fn of(generation: u64) -> Self {
+        Self(generation / Self::STEP * Self::STEP)
+    }
+
+    pub fn next(self) -> Self {
+        Self(self.0.wrapping_add(Self::STEP))
+    }
+
+    pub fn is_before(self, other: Self) -> bool {
+        (self.0.wrapping_sub(other.0) as i64) < 0
+    }
+
+    /// A generation of this edition, told from any other by the low bits of `random`.
+    pub fn generation(self, random: u64) -> u64 {
+        self.0 | (random % Self::STEP)
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Header {
@@ -101,6 +127,10 @@ impl Header {
     /// The part that tells this bitmap from any other that the shard has had or will have.
     pub fn identity(&self) -> &[u8] {
         &self.bytes[48..64]
+    }
+
+    pub fn edition(&self) -> Edition {
+        Edition::of(self.generation)
     }
 
     pub fn shape(&self) -> Shape {

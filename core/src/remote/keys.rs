@@ -12,7 +12,7 @@ use super::error::Fault;
 use super::header::Header;
 use super::join::PARTS_AT_ONCE;
 use super::operation::Io;
-use super::repeats::once_each;
+use super::repeats::{Parts, once_each};
 use super::scripts::READ;
 use super::shard::Shard;
 use super::touched::Touched;
@@ -28,9 +28,6 @@ const BULK_ADVANTAGE: u64 = 4;
 
 /// Below this many keys, naming the blocks is as quick even in the smallest filter.
 pub(super) const MIN_KEYS_IN_BULK: usize = 256;
-
-/// A bulk update names this many keys after the rest, for one of them to be its witness.
-pub(super) const LAST_KEYS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Call {
@@ -69,6 +66,16 @@ pub(super) fn is_cheaper_in_bulk(keys: usize, blocks_a_key: u64, blocks: u64) ->
     keys >= MIN_KEYS_IN_BULK && keys as u64 * blocks_a_key * BULK_ADVANTAGE >= blocks
 }
 
+/// A bulk update names some keys from all over it after the rest, for a new one to be its witness.
+pub(super) fn set_sample_aside<T: Copy>(keys: &[T]) -> (Vec<T>, Vec<T>) {
+    let (mut most, mut sample) = (Vec::with_capacity(keys.len()), Vec::new());
+    for (&last, others) in keys.chunks(keys.len().div_ceil(32)).filter_map(<[T]>::split_last) {
+        most.extend_from_slice(others);
+        sample.push(last);
+    }
+    (most, sample)
+}
+
 /// Gives an answer for each of `hashes`, though not always for [`Call::Update`].
 pub(super) async fn run(
     io: &Io,
@@ -83,10 +90,12 @@ pub(super) async fn run(
             shard.attempt(io, |header| contains_in_bulk(io, shard, header, hashes)).await
         }
         Call::Update if in_bulk => {
-            let (most, last) = hashes.split_at(hashes.len() - LAST_KEYS);
-            check_witness(io, shard).await?;
-            shard.attempt(io, |header| update_in_bulk(io, shard, header, most)).await?;
-            by_block(io, shard, call, last).await
+            let (most, sample) = set_sample_aside(hashes);
+            if shard.witness.expected(&shard.header()).hash.is_some() {
+                check_witness(io, shard).await?;
+            }
+            shard.attempt(io, |header| update_in_bulk(io, shard, header, &most)).await?;
+            by_block(io, shard, call, &sample).await
         }
         _ => by_block(io, shard, call, hashes).await,
     }
@@ -94,10 +103,7 @@ pub(super) async fn run(
 
 /// For calls that move whole bitmaps, whose requests do not check it.
 pub(super) async fn check_witness(io: &Io, shard: &Shard) -> RedisResult<()> {
-    if shard.witness.expected(&shard.header()).hash.is_some() {
-        shard.attempt(io, |header| request(io, shard, header, Call::Contains, &[])).await?;
-    }
-    Ok(())
+    shard.attempt(io, |header| request(io, shard, header, Call::Contains, &[])).await.map(drop)
 }
 
 async fn by_block(io: &Io, shard: &Shard, call: Call, hashes: &[u64]) -> RedisResult<Vec<bool>> {
@@ -106,7 +112,13 @@ async fn by_block(io: &Io, shard: &Shard, call: Call, hashes: &[u64]) -> RedisRe
     let send = |hashes: Vec<u64>| async move {
         shard.attempt(io, |header| request(io, shard, header, call, &hashes)).await
     };
-    once_each(hashes, call, BLOCKS_A_REQUEST / rounds as usize, PARTS_AT_ONCE, send).await
+    // Hashes in order are blocks in order, so the keys of a large batch share their reads.
+    let parts = Parts {
+        size: BLOCKS_A_REQUEST / rounds as usize,
+        at_once: PARTS_AT_ONCE,
+        are_sorted: true,
+    };
+    once_each(hashes, call, parts, send).await
 }
 
 /// Says which keys were present.

@@ -111,10 +111,9 @@ impl Native {
             let new =
                 replace((&io, this.name(), this.environment), plan, options, Contents::Source)
                     .await?;
-            this.shards
-                .iter()
-                .zip(&*new.shards)
-                .try_for_each(|(old, new)| old.follow(new.header()).map(drop))
+            this.shards.iter().zip(&*new.shards).try_for_each(|(old, new)| {
+                old.follow(new.header()).map(|new| old.witness.begin_again(&new))
+            })
         })
     }
 
@@ -286,9 +285,10 @@ impl Native {
         let open = |offset: usize| async move {
             let (place, found) = Place::inspect(io, name, offset + 1).await?;
             let found = found.ok_or_else(|| place.missing())?;
-            let shard = Shard::new(place, *header);
-            shard.follow(found)?;
-            Ok::<_, RedisError>(shard)
+            if !header.goes_on_as(&found) {
+                return Err(RedisError::Replaced { key: text(&place.key) });
+            }
+            Ok(Shard::new(place, found))
         };
         let others = join(header.shape().shards as usize - 1, SHARDS_AT_ONCE, open).await?;
         Ok(Self { shards: [first].into_iter().chain(others).collect(), environment })

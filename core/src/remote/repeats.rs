@@ -3,16 +3,29 @@
 use alloc::{vec, vec::Vec};
 
 use super::RedisResult;
-use super::join::join;
+use super::join::{SHARDS_AT_ONCE, join};
 use super::keys::Call;
+
+/// How keys are divided among requests.
+pub(super) struct Parts {
+    pub size: usize,
+    pub at_once: usize,
+    pub are_sorted: bool,
+}
+
+impl Parts {
+    /// For a filter that has no shards to keep the connection busy.
+    pub fn of(size: usize) -> Self {
+        Self { size, at_once: SHARDS_AT_ONCE, are_sorted: false }
+    }
+}
 
 /// Answers each of `keys` for `call`. `send` gets up to `size` distinct keys, and says which were
 /// present. Only a key's first place is sent, so no later one can be the one that is new.
 pub(super) async fn once_each<T: Ord + Copy, F>(
     keys: &[T],
     call: Call,
-    size: usize,
-    at_once: usize,
+    Parts { size, at_once, are_sorted }: Parts,
     send: impl Fn(Vec<T>) -> F,
 ) -> RedisResult<Vec<bool>>
 where
@@ -20,11 +33,14 @@ where
 {
     let mut places: Vec<(T, usize)> = keys.iter().copied().zip(0..).collect();
     places.sort_unstable();
-    let mut first_of = vec![0; keys.len()];
+    let (mut first_of, mut firsts) = (vec![0; keys.len()], Vec::with_capacity(keys.len()));
     for repeats in places.chunk_by(|left, right| left.0 == right.0) {
         repeats.iter().for_each(|&(_, place)| first_of[place] = repeats[0].1);
+        firsts.push(repeats[0].1);
     }
-    let firsts: Vec<_> = (0..keys.len()).filter(|&place| first_of[place] == place).collect();
+    if !are_sorted {
+        firsts.sort_unstable();
+    }
     let parts: Vec<_> = firsts.chunks(size).collect();
     let send = |part: usize| send(parts[part].iter().map(|&place| keys[place]).collect());
     let replies = join(parts.len(), at_once, send).await?;

@@ -59,7 +59,9 @@ impl<'a> Replacement<'a> {
         options.validate()?;
         let (origin, lineage) =
             old.map_or_else(|| (0, environment.token()), |old| (old.origin, old.lineage));
-        let header = Header::new(params, origin, lineage, environment.token(), 0);
+        let edition = old.map(Header::edition).unwrap_or_default().next();
+        let header =
+            Header::new(params, origin, lineage, edition.generation(environment.token()), 0);
         if params.shape().blocks > REDIS_VALUE_BLOCKS {
             return Err(RedisError::ShardTooLarge { bytes: header.bitmap_len() });
         }

@@ -92,7 +92,7 @@ pub(super) struct Shard {
 
 impl Shard {
     pub fn new(place: Place, header: Header) -> Self {
-        Self { place, witness: Witness::default(), header: Mutex::new(header) }
+        Self { place, witness: Witness::new(&header), header: Mutex::new(header) }
     }
 
     pub fn header(&self) -> Header {

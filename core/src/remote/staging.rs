@@ -48,8 +48,13 @@ impl Staging {
         will_be_filled: bool,
     ) -> RedisResult<Option<Self>> {
         let live = found.filter(|found| found.goes_on_as(&header)).map(|live| {
-            Header { generation: !header.generation, next: Some(header.shape()), ..live }.encoded()
+            let generation = live.edition().generation(!header.generation);
+            Header { generation, next: Some(header.shape()), ..live }.encoded()
         });
+        // A replacement that stopped between shards has left some an edition ahead.
+        let edition = live.map_or(header.edition(), |live| live.edition().next());
+        let header =
+            Header { generation: edition.generation(header.generation), ..header }.encoded();
         let (key, lease) = (place.staging_key(), milliseconds(lease));
         // Holding shard 0's lease entitles us to the others.
         let takes_over: &[u8] = if header.index > 0 { b"1" } else { b"0" };

@@ -196,3 +196,14 @@ fn script_flush_in_the_middle_of_a_call_goes_unnoticed() {
         assert!(new == [false, true].repeat(10_000));
     });
 }
+
+#[test]
+fn the_keys_of_a_large_batch_share_their_reads() {
+    let server = bloomwire_tests::RedisServer::start().unwrap();
+    let redis = &mut server.connect().unwrap();
+    let filter = RedisFilter::create(redis, "f", 100_000, 0.001).unwrap();
+    filter.add_many(redis, 0..100_000).unwrap();
+    let counts = server.ask("INFO commandstats").unwrap();
+    let reads = counts.split("cmdstat_getrange:calls=").nth(1).unwrap().split(',').next().unwrap();
+    assert!(reads.parse::<u64>().unwrap() < 2 * filter.params().shape().blocks, "{reads}");
+}

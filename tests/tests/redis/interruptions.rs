@@ -59,7 +59,7 @@ fn check(
     filter: &RedisFilter,
     result: Option<RedisResult<Outcome>>,
 ) {
-    let went_back = matches!(filter.snapshot(redis), Err(RedisError::WentBack { .. }));
+    let went_back = matches!(filter.contains_many(redis, 0..100), Err(RedisError::WentBack { .. }));
     assert!(!went_back || result.is_none());
     let filter = &if went_back { RedisFilter::open(redis, "f").unwrap() } else { filter.clone() };
     assert_has(redis, filter, 0..if matches!(result, Some(Ok(_))) { case.keys } else { 1000 });

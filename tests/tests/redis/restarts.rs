@@ -47,7 +47,7 @@ fn an_older_dump_is_an_error_for_a_handle_that_added_since() {
     for lost in [1000..1001, 1000..1050, 1000..9000] {
         on_each_kind(&[], |server, filter| {
             server.ask("SAVE").unwrap();
-            filter.update(&mut server.connect().unwrap(), lost.clone()).unwrap();
+            filter.update(&mut server.connect().unwrap(), lost.clone().chain(0..40)).unwrap();
             // A key that is not new must not take the place of one that was.
             assert!(!filter.add(&mut server.connect().unwrap(), 7).unwrap());
             server.kill_and_restart().unwrap();
@@ -57,6 +57,9 @@ fn an_older_dump_is_an_error_for_a_handle_that_added_since() {
             assert_fails(filter.add(redis, 1000), Replaced);
             assert_fails(filter.update(redis, 0..9000), Replaced);
             assert_fails(filter.snapshot(redis), Replaced);
+            // Nor does the error end when somebody else sets the same bits.
+            let other = RedisFilter::create_with(redis, "f", filter.params(), DEFAULTS).unwrap();
+            other.update(redis, lost.clone()).unwrap();
             assert_fails(filter.contains(redis, 1000), Replaced);
         });
     }
@@ -78,16 +81,39 @@ fn a_rebuild_or_a_new_handle_gets_past_the_loss() {
 }
 
 #[test]
-fn a_reader_that_has_seen_a_publish_reports_its_loss() {
+fn a_lost_publish_is_an_error_for_every_handle_that_knew_of_it() {
+    for params in [kinds()[0], kinds()[1], kinds()[3]] {
+        let mut server = RedisServer::start().unwrap();
+        let redis = &mut server.connect().unwrap();
+        let reader = RedisFilter::publish(redis, "f", &filter_of(params, 0..9), DEFAULTS).unwrap();
+        server.ask("SAVE").unwrap();
+        let writer = RedisFilter::publish(redis, "f", &filter_of(params, 0..99), DEFAULTS).unwrap();
+        assert_has(redis, &reader, 0..99);
+        let late = RedisFilter::create_with(redis, "f", params, DEFAULTS).unwrap();
+        server.kill_and_restart().unwrap();
+        let redis = &mut server.connect().unwrap();
+        for handle in [&reader, &writer, &late] {
+            assert_fails(handle.snapshot(redis), Replaced);
+            assert_fails(handle.contains(redis, 98), Replaced);
+        }
+    }
+}
+
+#[test]
+fn a_lost_rebuild_stays_an_error_until_another_has_finished() {
     let mut server = RedisServer::start().unwrap();
     let redis = &mut server.connect().unwrap();
-    let reader = filled(redis, 1);
-    assert_has(redis, &reader, 0..10);
+    let filter = filled(redis, 3);
     server.ask("SAVE").unwrap();
-    RedisFilter::publish(redis, "f", &filter_of(sharded(1), 0..2000), DEFAULTS).unwrap();
-    assert_has(redis, &reader, 1990..2000);
+    filter.rebuild(redis, None, None, DEFAULTS, || rows(0..2000)).unwrap();
     server.kill_and_restart().unwrap();
-    for _ in 0..2 {
-        assert_fails(reader.contains(&mut server.connect().unwrap(), 1999), Replaced);
-    }
+    let redis = &mut server.connect().unwrap();
+    let failing = || {
+        assert_fails(filter.contains(&mut server.connect().unwrap(), 1999), Replaced);
+        [Err::<u64, _>("the database is down")]
+    };
+    assert_fails(filter.rebuild(redis, None, None, DEFAULTS, failing), Failed);
+    assert_fails(filter.contains(redis, 1999), Replaced);
+    filter.rebuild(redis, None, None, DEFAULTS, || rows(0..2000)).unwrap();
+    assert_has(redis, &filter, 0..2000);
 }

@@ -5,6 +5,7 @@ use alloc::{format, string::String, string::ToString, vec::Vec};
 use super::recognise::agree;
 use super::state::WITNESSES;
 use crate::remote::error::{Fault, text};
+use crate::remote::header::Edition;
 use crate::remote::operation::Io;
 use crate::remote::scripts::{Script, decimal, script};
 use crate::remote::{RedisError, RedisResult};
@@ -25,7 +26,7 @@ pub(super) struct Found {
 pub(super) struct Config {
     pub bits: u64,
     pub hashes: u32,
-    /// Empty until a `publish`, which writes its scheme's code and a random number, in hex.
+    /// Empty until a `publish`, which writes its scheme's code and a generation, in hex.
     pub edition: String,
     request: Option<(u64, f64)>,
 }
@@ -60,8 +61,13 @@ impl Config {
         Self { bits: params.bits(), hashes: params.hashes(), edition, request }
     }
 
-    pub fn published(params: &Params, token: u64) -> Self {
-        Self::of(params, format!("{:04x}{:012x}", params.scheme().code(), token >> 16))
+    pub fn published(params: &Params, old: Option<&Self>, token: u64) -> Self {
+        let generation = old.and_then(Self::numbered).unwrap_or_default().next().generation(token);
+        Self::of(params, format!("{:04x}{generation:016x}", params.scheme().code()))
+    }
+
+    pub fn numbered(&self) -> Option<Edition> {
+        u64::from_str_radix(self.edition.get(4..)?, 16).ok().map(Edition::of)
     }
 
     /// Fails if the bitmap was published under an encoding of keys that `scheme` would miss.
@@ -83,7 +89,7 @@ impl Config {
             request: capacity.parse().ok().zip(error_rate.parse().ok()),
         };
         // Scripts compare the text, as Redisson's do.
-        (config.fields() == fields[..3].join(" ") && edition.len() <= 16).then_some(config)
+        (config.fields() == fields[..3].join(" ") && edition.len() <= 20).then_some(config)
     }
 
     /// What `config_fields()` gives in Lua.

@@ -6,10 +6,9 @@ use super::bitmap;
 use super::state::{Belief, State};
 use crate::foreign::Digest;
 use crate::remote::error::Fault;
-use crate::remote::join::SHARDS_AT_ONCE;
-use crate::remote::keys::{Call, LAST_KEYS, MIN_KEYS_IN_BULK};
+use crate::remote::keys::{Call, MIN_KEYS_IN_BULK, set_sample_aside};
 use crate::remote::operation::Io;
-use crate::remote::repeats::once_each;
+use crate::remote::repeats::{Parts, once_each};
 use crate::remote::scripts::{Script, Words, script};
 use crate::remote::{RedisError, RedisResult};
 use crate::{BloomFilter, KeyRef, Params};
@@ -40,10 +39,10 @@ pub(super) async fn run(
         }
         Call::Update if in_bulk => {
             let mut filter = BloomFilter::with_params(state.params)?;
-            let most = digests.len() - LAST_KEYS;
-            filter.try_update(keys.take(most))?;
+            let (most, sample) = set_sample_aside(digests);
+            filter.try_update(most.into_iter().map(KeyRef::Digest))?;
             bitmap::upload(io, state, filter.body.single()?).await?;
-            by_bit(io, state, call, &digests[most..]).await
+            by_bit(io, state, call, &sample).await
         }
         _ => by_bit(io, state, call, digests).await,
     }
@@ -55,8 +54,7 @@ async fn by_bit(io: &Io, state: &State, call: Call, digests: &[Digest]) -> Redis
             digests.into_iter().flat_map(|digest| state.chain.offsets(digest)).collect();
         state.attempt(io, |belief| request(io, state, belief, call, &offsets)).await
     };
-    once_each(digests, call, BITS_A_REQUEST / state.params.hashes() as usize, SHARDS_AT_ONCE, send)
-        .await
+    once_each(digests, call, Parts::of(BITS_A_REQUEST / state.params.hashes() as usize), send).await
 }
 
 /// Says of each key whether all its bits were set.

@@ -40,12 +40,13 @@ async fn publish(
 ) -> RedisResult<Live> {
     options.validate()?;
     let params = *table.params();
-    let new = match params.scheme() {
-        Scheme::Redisson(..) => Some(Config::published(&params, token)),
-        Scheme::SpringRecipe(_) => None,
+    let has_config = match params.scheme() {
+        Scheme::Redisson(..) => true,
+        Scheme::SpringRecipe(_) => false,
         _ => Err(Error::NotApplicable("a filter from Guava or RedisBloom cannot live in Redis"))?,
     };
-    let found = Found::inspect(io, name, new.is_some()).await?;
+    let found = Found::inspect(io, name, has_config).await?;
+    let new = has_config.then(|| Config::published(&params, found.config.as_ref(), token));
     match &found.config {
         // Redisson's open handles would answer "absent" for every key.
         Some(old) => {

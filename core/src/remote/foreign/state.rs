@@ -12,6 +12,7 @@ use super::config::{Config, Found, config_name};
 use crate::Params;
 use crate::foreign::{Chain, Layout};
 use crate::remote::error::{Fault, text};
+use crate::remote::header::Edition;
 use crate::remote::names::Suffixes;
 use crate::remote::operation::Io;
 use crate::remote::scripts::Words;
@@ -25,6 +26,7 @@ pub(super) const WITNESSES: usize = 16;
 pub(super) struct Belief {
     /// Empty if the scheme has no config.
     config: String,
+    edition: Option<Edition>,
     len: u64,
     witnesses: Vec<u64>,
 }
@@ -32,7 +34,8 @@ pub(super) struct Belief {
 impl Belief {
     fn from(found: &Found) -> Self {
         let config = found.config.as_ref().map(Config::fields).unwrap_or_default();
-        Self { config, len: found.len, witnesses: found.set_bits.clone() }
+        let edition = found.config.as_ref().and_then(Config::numbered);
+        Self { config, edition, len: found.len, witnesses: found.set_bits.clone() }
     }
 
     /// The first argument of `guard.lua`.
@@ -47,9 +50,9 @@ impl Belief {
 
     /// What it says of the config alone, and of the bitmap alone, if that is anything.
     pub fn halves(self) -> impl Iterator<Item = Self> {
-        let nothing = Self { config: String::new(), len: 0, witnesses: Vec::new() };
+        let nothing = Self { config: String::new(), edition: None, len: 0, witnesses: Vec::new() };
         let config = Self { config: self.config.clone(), ..nothing.clone() };
-        [config, Self { config: String::new(), ..self }]
+        [config, Self { config: String::new(), edition: None, ..self }]
             .into_iter()
             .filter(move |half| *half != nothing)
     }
@@ -123,8 +126,9 @@ impl State {
         let is_new_edition = |config: &Config| {
             (config.bits, config.hashes) == (self.params.bits(), self.params.hashes())
                 && found.len == self.params.bitmap_len()
-                && !config.edition.is_empty()
-                && config.fields() != used.config
+                && config
+                    .numbered()
+                    .is_some_and(|new| used.edition.is_none_or(|old| old.is_before(new)))
         };
         match &found.config {
             None if has_config => Err(RedisError::Missing { key: config_name(&self.key) }),
@@ -138,7 +142,14 @@ impl State {
                 }
                 Ok(())
             }
-            _ => Err(RedisError::Replaced { key: text(&self.key) }),
+            _ => {
+                let mut belief = self.belief.lock();
+                if belief.config == used.config {
+                    // No bitmap is this long, so adds that set the witnesses again change nothing.
+                    belief.len = u64::MAX;
+                }
+                Err(RedisError::Replaced { key: text(&self.key) })
+            }
         }
     }
 }

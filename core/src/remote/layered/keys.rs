@@ -11,11 +11,10 @@ use spin::Mutex;
 use super::snapshot::{self, Progress};
 use super::state::{Layers, State};
 use crate::remote::error::Fault;
-use crate::remote::join::SHARDS_AT_ONCE;
 use crate::remote::keys::{BLOCKS_A_REQUEST, Call, is_cheaper_in_bulk};
 use crate::remote::names::layer_suffix;
 use crate::remote::operation::Io;
-use crate::remote::repeats::once_each;
+use crate::remote::repeats::{Parts, once_each};
 use crate::remote::scripts::{Script, decimal, script};
 use crate::remote::touched::Touched;
 use crate::remote::{RedisError, RedisResult};
@@ -66,8 +65,7 @@ pub(super) async fn run(
             }
         }
     };
-    once_each(hashes, call, BLOCKS_A_REQUEST / (known.shapes.len() + rounds), SHARDS_AT_ONCE, send)
-        .await
+    once_each(hashes, call, Parts::of(BLOCKS_A_REQUEST / (known.shapes.len() + rounds)), send).await
 }
 
 /// Which keys are present, and how far the filter has come.
