@@ -14,12 +14,6 @@ defaults:
   run:
     shell: bash
 
-env:
-  # Git for Windows would otherwise put CRs in the scripts, and in the Lua that the libraries embed.
-  GIT_CONFIG_COUNT: 1
-  GIT_CONFIG_KEY_0: core.autocrlf
-  GIT_CONFIG_VALUE_0: "false"
-
 jobs:
   version:
     runs-on: ubuntu-24.04

@@ -8,8 +8,6 @@ trap 'rm -rf "$folder"' EXIT
 cd "$folder"
 mkdir bin
 export PATH=$folder/bin:$PATH CARGO_INSTALL_ROOT=$folder
-# with_redis leaves these set. ring's build script watches them, so all would be compiled again.
-unset "${!CARGO_PKG_@}" "${!CARGO_MANIFEST_@}"
 
 # The README's, with the command from dist/.
 cp "$DIST/bloomwire" bin
