@@ -61,8 +61,9 @@ test_installed() (
   cargo add --quiet redis@1 --no-default-features
   cargo build --quiet --examples
   for example in examples/*.rs; do
+    example=$CARGO_TARGET_DIR/debug/${example%.rs}
     # The server's program is built in the checkout's own folder.
-    CARGO_TARGET_DIR=$TARGET with_redis "$CARGO_TARGET_DIR/debug/${example%.rs}" >/dev/null
+    CARGO_TARGET_DIR=$TARGET with_redis "$example" >/dev/null
   done
   cargo remove --quiet bloomwire redis
   cargo add --quiet bloomwire --git "file://$ROOT"
