@@ -14,7 +14,8 @@ cp "$DIST/bloomwire" bin
 [ "$(bloomwire --version)" = "bloomwire $VERSION" ] || fail "dist/bloomwire is not at version $VERSION"
 python3 "$ROOT/scripts/samples.py" sh readme README.md >/dev/null
 sample=$(grep -l '^bloomwire ' readme/*)
-bash -e "$sample" | diff - <(cat urls.txt urls.txt)
+bash -e "$sample" >answers
+cat urls.txt urls.txt | diff answers -
 openssl dgst -sha256 seen.bloom | grep -qFf "$ROOT/tests/vectors/readme.sha256" || fail "the README's filter differs"
 rm bin/bloomwire seen.bloom
 
